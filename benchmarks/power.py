@@ -15,11 +15,11 @@ from tests.simulation import football
 SAMPLES = 4000
 
 
-def rejection_rates(matches, beta, samples, alpha=0.01):
+def rejection_rates(matches, beta, samples, alpha=0.01, tilt=0.0):
     """The truth is the `basic` probabilities to the power beta. The covariate is noise."""
     rejections = Counter()
     for seed in range(samples):
-        odds, results = football(matches, seed, beta)
+        odds, results = football(matches, seed, beta, tilt=tilt)
         noise = np.random.default_rng([seed, 1]).normal(size=matches)
         markets = Markets(odds.ravel(), np.full(matches, 3), {})
         plan, question = Plan({"noise": noise}, alpha=alpha), Question([Method.BASIC], Terms(), 0)
@@ -44,6 +44,7 @@ def rejection_rates(matches, beta, samples, alpha=0.01):
 if __name__ == "__main__":
     cases = [(matches, beta) for matches in (380, 6840) for beta in (1, 1.1, 1.25)]
     columns = [rejection_rates(matches, beta, SAMPLES) for matches, beta in cases]
-    heading("Test", *(f"{matches:,}, β = {beta}" for matches, beta in cases))
+    columns.append(rejection_rates(6840, 1, SAMPLES, tilt=0.12))
+    heading("Test", *(f"{matches:,}, β = {beta}" for matches, beta in cases), "6,840, draws")
     for name in columns[0]:
         row(f"`{name}`", *(f"{column[name]:.1%}" for column in columns))

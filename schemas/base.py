@@ -17,6 +17,8 @@ from services.notices import WarningCode
 
 _T = TypeVar("_T")
 LARGEST_INDEX = 1_000_000
+# Where a default depends on the request, its usual value asks for nothing either.
+_USUAL = {"format": "decimal", "method": "basic", "min_booksum": 0.9, "max_booksum": 2}
 
 
 def either(message: str, *choices: core_schema.CoreSchema) -> GetPydanticSchema:
@@ -54,7 +56,7 @@ Many = Annotated[list[_T], Field(fail_fast=True)]
 Price = Annotated[
     float | str | None,
     either(
-        "Input should be a finite number, a string, or null for a non-runner",
+        "Input should be a finite number, a string, or null",
         core_schema.float_schema(strict=True, allow_inf_nan=False),
         core_schema.str_schema(strict=True),
     ),
@@ -83,7 +85,8 @@ class Schema(BaseModel):
         """Refuse those of these options that are not at their default."""
         for name in names.split():
             value, default = getattr(self, name), type(self).model_fields[name].default
-            if (tuple(value) if isinstance(value, list) else value) != default:
+            given = tuple(value) if isinstance(value, list) else value
+            if given not in (default, _USUAL.get(name, default)):
                 raise InvalidRequestError(f"{name} has no effect {reason}. Leave it out.", name)
 
     def refuse_repeats(self, name: str) -> None:

@@ -49,7 +49,7 @@ class UploadForm(Schema):
             raise ValueError("it should name a text encoding, such as cp1251") from None
 
     def upload(self, limits: Limits, date_order: DateOrder | None = None) -> Files:
-        stated = vars(self)["format"] if "format" in self.model_fields_set else None
+        stated = vars(self)["format"]
         return Files(
             self.files, limits, self.encoding or None, self.decimal_mark, date_order, stated
         )

@@ -8,7 +8,7 @@ from services.margins.method import Method, Terms, check_terms
 from services.odds.formats import OddsFormat
 
 _DEFAULT = Terms()
-_ODDS = 'One price for each outcome: a number, a string such as "5/2", or null for a non-runner.'
+_ODDS = 'One price for each outcome: a number, a string such as "5/2", or "NR" for a non-runner.'
 _MARKETS = "A list of prices for each market. Markets may differ in length."
 METHOD = "How the margin is shared among the outcomes."
 
@@ -17,19 +17,23 @@ class MarginOptions(Schema):
     """A request has those of the terms that its other base classes give it."""
 
     def terms(self, methods: Sequence[Method]) -> Terms:
-        given = self.model_fields_set.intersection(Terms._fields)
-        terms = Terms(**{name: getattr(self, name) for name in given}) if given else _DEFAULT
+        terms = Terms._make(map(vars(self).get, Terms._fields, _DEFAULT))
         check_terms(methods, terms)
         return terms
 
 
 class BookOptions(MarginOptions):
-    format: OddsFormat = option(OddsFormat.DECIMAL, "How numbers are read as prices.")
+    format: OddsFormat | None = option(
+        None, "How numbers are read as prices. Without it they are decimal, or refused if in doubt."
+    )
     min_booksum: Number = option(
         _DEFAULT.min_booksum, "Refuse a market whose booksum per winner is under this.", gt=0
     )
-    max_booksum: Number = option(
-        _DEFAULT.max_booksum, "Refuse a market whose booksum per winner is over this.", gt=0
+    max_booksum: Number | None = option(
+        None,
+        "Refuse a market whose booksum per winner is over this. By default 1.2, plus 0.1 for "
+        "each priced outcome, up to 2.",
+        gt=0,
     )
 
 

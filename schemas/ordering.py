@@ -28,15 +28,18 @@ class ModelOptions(RaceOptions):
     def _one_source(self) -> Self:
         odds, probabilities = (vars(self)[name] for name in ("odds", "probabilities"))
         if (odds is None) == (probabilities is None):
-            raise InvalidRequestError("Give either odds or probabilities, and not both.", "odds")
+            both = "" if odds is None else ", and not both"
+            raise InvalidRequestError(f"Give either odds or probabilities{both}.", "odds")
         if odds is None:
-            ignored = "format method gross_margin beta min_booksum max_booksum"
-            self.refuse_ignored(ignored, "on probabilities")
+            ignored = "method gross_margin beta min_booksum max_booksum"
+            self.refuse_ignored(
+                ignored if "bets" in vars(self) else f"format {ignored}", "on probabilities"
+            )
         return self
 
 
 class RaceRequest(ModelOptions):
-    odds: Many[Price] | None = option(None, "Each runner's win price; null for a non-runner.")
+    odds: Many[Price] | None = option(None, 'Each runner\'s win price; "NR" for a non-runner.')
     probabilities: Many[Number] | None = option(None, _PROBABILITIES)
     scratched: Many[Index] = option(
         (), "Runners that were priced and then withdrawn. The others keep their abilities."

@@ -21,6 +21,7 @@ from schemas.examples import RACES
 from schemas.models import AnyModel
 from schemas.ordering import RaceOptions
 from schemas.statistics import AlphaOption, Analysis, Estimate, Test
+from services.margins.method import Method
 from services.races.bias import RiskAttitude
 from services.races.models import Family, FitName
 from services.races.study import RacePlan
@@ -33,6 +34,10 @@ Finish = Annotated[
 
 
 class RaceFitOptions(AlphaOption, RaceOptions):
+    method: Method = option(
+        Method.BETA,
+        "Which win probabilities the order models are fitted on. `beta` takes the fitted β.",
+    )
     depth: Integer = option(3, "How many positions of each race to fit.", ge=1, le=20)
     models: Many[Family] = option(
         (Family.DISCOUNT, Family.HENERY, Family.STERN), "Harville is always fitted too."
@@ -47,7 +52,8 @@ class RaceFitOptions(AlphaOption, RaceOptions):
         return self
 
     def plan(self) -> RacePlan:
-        terms = self.terms([self.method])
+        fitted_beta = self.method is Method.BETA and self.beta is None
+        terms = self.terms([] if fitted_beta else [self.method])
         return RacePlan(self.method, terms, self.depth, self.models, self.holdout, self.alpha)
 
 
@@ -92,6 +98,15 @@ class ModelFit(Schema):
     holdout_log_likelihood: float | None = about("On the held-out races, if there are any.")
 
 
+class Pricing(Schema):
+    """The options that price a race as the best model does. Merge them into the request."""
+
+    method: Method = about("The method that the models were fitted on.")
+    beta: float | None = about("Its exponent, if it is `beta`.")
+    gross_margin: float = about("As in the request.")
+    model: AnyModel = about("The best model.")
+
+
 class RacesResponse(Analysis):
     """A track's bias, and the order model that fits its results."""
 
@@ -103,3 +118,4 @@ class RacesResponse(Analysis):
     bias_by_group: list[GroupBias] | None = about("Sorted by label; null without groups.")
     models: list[ModelFit] = about("Harville first.")
     best: FitName = about("The best held-out likelihood, or without a holdout the lowest AIC.")
+    pricing: Pricing = about("For `/ordering` and `/stake`.")

@@ -4,9 +4,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from schemas.base import Index, Integer, Many, Number, Result, Schema, about, example, option
+from schemas.base import Index, Integer, Many, Number, Price, Result, Schema, about, example, option
+from schemas.models import AnyModel
 from schemas.ordering import RaceRequest
 from services.errors import InvalidRequestError
+from services.margins.method import Method
 from services.staking.bets import BetPool
 
 Money = Annotated[Number, Field(ge=1e-6, le=1e15)]
@@ -18,7 +20,7 @@ class Bet(Schema):
 
     pool: BetPool = about("What the bet is on.")
     runners: Many[Index] = about("Its runners, in finishing order where that matters.")
-    odds: Number = about("Decimal odds: fixed, or those that the tote shows now.", ge=1, le=1e9)
+    odds: Price = about("A price in the request's `format`: fixed, or what the tote shows now.")
     places: Integer | None = option(
         None, "How many places pay. Required for `place`, and only there.", ge=1, le=1000
     )
@@ -62,6 +64,19 @@ class StakeRequest(RaceRequest):
             ],
         }
     )
+    method: Method | None = option(  # type: ignore[assignment]
+        None,
+        "How the margin is removed from `odds`: `shin` suits a bookmaker's, `basic` a tote's. "
+        "Required, unless there is `tote` or the format is `amount`.",
+    )
+    min_booksum: Number = option(
+        0.98, "Refuse odds whose booksum is under this: a missing runner reads as an edge.", gt=0
+    )
+    max_expected_value: Number = option(
+        10.0,
+        "Refuse a bet whose expected profit on a unit is over this, as a likely mistake.",
+        gt=0,
+    )
     bets: Many[Bet] = option((), "May be empty if `tote` has a place or show pool.")
     bankroll: Money | None = option(
         None, "The money to stake from. Required with `tote`, in its currency; otherwise 1."
@@ -89,6 +104,8 @@ class ToteStakes(Schema):
 class StakeResponse(Result):
     """The stakes that maximise the expected logarithm of wealth, times `kelly_fraction`."""
 
+    method: Method | None = about("The margin method; null if probabilities were sent.")
+    model: AnyModel = about("The order model, with its defaults filled in.")
     stakes: list[float] = about("For each bet, in the bankroll's currency.")
     probabilities: list[float] = about("The chance that each bet pays.")
     expected_values: list[float] = about(

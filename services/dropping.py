@@ -8,6 +8,7 @@ import numpy as np
 
 from services.arrays import Ints, Mask
 from services.errors import BooksumError, NotEstimableError
+from services.odds.reading import MissingPriceError
 
 ROWS_SHOWN = 20
 
@@ -27,6 +28,8 @@ class DropReason(StrEnum):
     JOINT_FAVOURITES = "joint_favourites"
     NO_SINGLE_WINNER = "no_single_winner"
     UNPRICED_FINISHER = "unpriced_finisher"
+    CERTAIN = "certain"
+    STRAY_CELLS = "stray_cells"
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Ledger:
     def __init__(self, rows: int, locate: Callable[[int], Location] | None = None) -> None:
         self._reasons, self._locate = np.full(rows, -1, np.int8), locate
         self._first_error = ""
+        # Sentences on how the rows were read, for the summary of the analysis.
+        self.remarks: list[str] = []
 
     @property
     def kept(self) -> Mask:
@@ -65,7 +70,9 @@ class Ledger:
     def drop_errors(self, errors: Mapping[int, BooksumError]) -> None:
         for row, error in errors.items():
             if self._reasons[row] < 0:
-                self._reasons[row] = _REASONS.index(DropReason(error.code))
+                missing = isinstance(error, MissingPriceError)
+                reason = DropReason.MISSING_PRICE if missing else DropReason(error.code)
+                self._reasons[row] = _REASONS.index(reason)
                 self._first_error = self._first_error or error.detail
 
     def summary(self) -> list[Dropped]:
@@ -76,6 +83,15 @@ class Ledger:
             locations = list(map(self._locate, shown)) if self._locate else None
             entries.append(Dropped(_REASONS[code], len(rows), shown, locations))
         return entries
+
+    def describe(self) -> list[str]:
+        """What a reader of the summary must know about its rows."""
+        share = 1 - self.kept.mean()
+        if share <= 0.05:
+            return self.remarks
+        most = max(self.summary(), key=lambda entry: entry.count).reason.replace("_", " ")
+        left_out = f"{share:.0%} of the {len(self._reasons):,} rows were left out, most as: {most}."
+        return [left_out, *self.remarks]
 
     def explain(self, cause: str) -> NotEstimableError:
         """A refusal that also says where the rows went, since that is often the real cause."""

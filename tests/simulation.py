@@ -4,13 +4,17 @@ import numpy as np
 from scipy.special import expit, ndtr
 
 
-def football(matches, seed, beta=1.0, margin=1.05):
-    """Three-way odds and results. With beta = 1 the method `basic` is exactly calibrated."""
+def football(matches, seed, beta=1.0, margin=1.05, tilt=0.0):
+    """Three-way odds and results. With beta = 1 the method `basic` is exactly calibrated.
+
+    `tilt` is added to the log of the draw's true chance.
+    """
     random = np.random.default_rng(seed)
     edge = random.normal(0.25, 0.5, matches).clip(-1.2, 1.6)
     home, away = ndtr(edge - 0.36), ndtr(-edge - 0.36)
     odds = np.round(1 / (margin * np.column_stack([home, 1 - home - away, away])), 2).clip(1.01)
-    truth = odds**-beta / (odds**-beta).sum(axis=1, keepdims=True)
+    truth = odds**-beta * np.exp([0, tilt, 0])
+    truth /= truth.sum(axis=1, keepdims=True)
     return odds, (random.random((matches, 1)) > truth.cumsum(axis=1)[:, :2]).sum(axis=1)
 
 

@@ -7,6 +7,7 @@ from schemas.base import Price
 from schemas.ordering import RaceRequest
 from services.arrays import Ints, lengths_of
 from services.limits import Limits
+from services.margins.method import Method
 from services.odds.formats import OddsFormat
 from services.odds.probabilities import read_probabilities
 from services.odds.reading import Markets, read_market, read_markets
@@ -30,7 +31,7 @@ def race_lengths(races: Sequence[Sequence[Price]], field: str, limits: Limits) -
 
 
 def read_nested(
-    odds: Sequence[Sequence[Price]], lengths: Ints, odds_format: OddsFormat, winners: int = 1
+    odds: Sequence[Sequence[Price]], lengths: Ints, odds_format: OddsFormat | None, winners: int = 1
 ) -> Markets:
     return read_markets(list(chain.from_iterable(odds)), lengths, odds_format, winners)
 
@@ -41,7 +42,7 @@ def read_race(body: RaceRequest, limits: Limits) -> Race:
     if body.odds is None:
         race = Race(*read_probabilities(body.probabilities or ()))
     else:
-        terms = body.terms([body.method])
-        race = race_from_odds(read_market(body.odds, body.format), body.method, terms)
+        method = body.method or Method.BASIC
+        race = race_from_odds(read_market(body.odds, body.format), method, body.terms([method]))
     race.scratch(body.scratched)
     return race

@@ -14,13 +14,14 @@ def calibrate_forecasts(p: Floats, occurred: Floats, plan: Plan, ledger: Ledger)
     """`occurred` is 1, 0, or NaN for a void row."""
     check_length(len(occurred), len(p), "forecasts", "occurred")
     plan.check_rows(len(p))
+    ledger.drop(np.isnan(occurred), DropReason.VOID)
+    ledger.drop(p == occurred, DropReason.CERTAIN)
     for row in np.flatnonzero(ledger.kept & ~((p > 0) & (p < 1)))[:1].tolist():
         raise InvalidRequestError(
-            f"probabilities[{row}] is {quote(p[row])}, and a forecast is strictly between 0 and 1. "
-            "Leave the row out, or give the forecast before it was rounded.",
+            f"probabilities[{row}] is {quote(p[row])}, and a forecast is between 0 and 1, and not "
+            "certain of what did not happen. Give the forecast before it was rounded.",
             *("probabilities", row),
         )
-    ledger.drop(np.isnan(occurred), DropReason.VOID)
     p = p[ledger.kept]
     study = Study(occurred[ledger.kept], None, plan, ledger)
     return study.conclude(p, [study.report(p, "the forecasts", None, None)], [])

@@ -9,12 +9,12 @@ from services.arrays import Floats, Ints, count_by_row, starts_of
 from services.calibration.design import Plan
 from services.calibration.results import Calibration
 from services.calibration.study import Study
-from services.calibration.whole_market import compare_log_loss, score_markets
+from services.calibration.whole_market import compare_log_loss, count_intercepts, score_markets
 from services.dropping import DropReason, Ledger
 from services.errors import InvalidRequestError, check_length, quote
-from services.margins.batch import remove_margins
+from services.margins.batch import FairMarkets
 from services.margins.method import Method, Terms
-from services.notices import BatchNotice, Notice
+from services.margins.screening import booksum_warnings, price_sample
 from services.odds.favourites import find_favourites
 from services.odds.reading import Markets
 
@@ -45,7 +45,7 @@ def calibrate_odds(
     _check_indexes(results, lengths, question.outcome)
     plan.check_rows(len(lengths))
     ledger.drop(np.isnan(results), DropReason.VOID)
-    chances, notices = _price(markets, question, ledger)
+    chances, fair = _price(markets, question, ledger)
     starts = starts_of(lengths)
     winners = starts + np.nan_to_num(results).astype(int)
     if question.outcome is None:
@@ -60,16 +60,13 @@ def calibrate_odds(
     kept = ledger.kept
     tested, winners, cells = tested[kept], winners[kept], np.repeat(kept, lengths)
     study = Study((tested == winners).astype(float), odds[tested], plan, ledger)
-    study.warnings += [
-        Notice(notice.code, f"In {count:,} of the markets: {notice.detail}")
-        for notice in notices
-        if (count := int(kept[notice.markets].sum()))
-    ]
+    study.warnings += booksum_warnings(fair, ledger)
+    intercepts = count_intercepts(lengths[kept], question.ordered and question.outcome is not None)
     kept_winners = starts_of(lengths[kept]) + results[kept].astype(int)
     reports = []
     for method, p in chances.items():
         market = score_markets(
-            p[cells], lengths[kept], kept_winners, plan.knot_quantiles, plan.alpha
+            p[cells], lengths[kept], kept_winners, intercepts, plan.knot_quantiles, plan.alpha
         )
         market = market if question.ordered else replace(market, rps=None)
         reports.append(study.report(p[tested], question.subject(method), method, market))
@@ -79,17 +76,16 @@ def calibrate_odds(
 
 def _price(
     markets: Markets, question: Question, ledger: Ledger
-) -> tuple[dict[Method, Floats], list[BatchNotice]]:
+) -> tuple[dict[Method, Floats], FairMarkets]:
     """Each method's probabilities. A market that one of them cannot price is dropped for all."""
     chances = {}
     for method in question.methods:
-        fair = remove_margins(markets, method, question.terms)
-        ledger.drop_errors(fair.errors)
+        fair = price_sample(markets, method, question.terms, ledger)
         # A probability that rounds to 1 has infinite log odds.
         certain = count_by_row(fair.probabilities >= 1, markets.lengths) > 0
         ledger.drop(certain, DropReason.NO_SOLUTION)
         chances[method] = fair.probabilities
-    return chances, fair.warnings
+    return chances, fair
 
 
 def _check_indexes(results: Floats, lengths: Ints, outcome: int | None) -> None:

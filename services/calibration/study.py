@@ -1,5 +1,7 @@
 """The whole test strategy, for one set of results and any number of forecasts of them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from services.arrays import Floats, Mask
@@ -23,7 +25,7 @@ from services.calibration.results import (
 )
 from services.calibration.verdict import reach_verdict
 from services.dropping import Ledger
-from services.errors import NotEstimableError
+from services.errors import InvalidRequestError, NotEstimableError
 from services.inference import critical_value
 from services.margins.method import Method
 from services.notices import Notice, WarningCode
@@ -55,6 +57,11 @@ class Study:
             raise self._ledger.explain(f"Nothing can be fitted: {error.detail}.") from None
         slope = linear.coefficients[1] / np.sqrt(linear.covariance[1, 1])
         if slope > critical_value(alpha):
+            # A forecaster can be that bad. A bookmaker cannot.
+            if self._odds is not None:
+                raise InvalidRequestError(
+                    f"The results look reversed. {_REVERSED.detail}", "results"
+                )
             self._warn(_REVERSED)
         spline = self._attempt("spline", x, bent=True, covariates=None)
         further = [
@@ -65,12 +72,14 @@ class Study:
         curve = trace_curve(p, linear, spline, alpha)
         reliability = Reliability(p, self._y, self._odds)
         bins, scores = reliability.bins(plan.bins, alpha), reliability.scores()
+        verdict = reach_verdict(
+            subject, fits, bool(self._covariates), curve, market, scores.log_loss, alpha
+        )
+        summary = " ".join([verdict.summary, *self._ledger.describe()])
         return Report(
             **vars(fits),
             method=method,
-            verdict=reach_verdict(
-                subject, fits, bool(self._covariates), curve, market, scores.log_loss, alpha
-            ),
+            verdict=replace(verdict, summary=summary),
             curve=curve,
             bins=bins,
             hosmer_lemeshow=hosmer_lemeshow(bins, alpha),

@@ -19,14 +19,14 @@ def reach_verdict(
     """Bonferroni's bound on two tests, so that sparse or idle covariates cannot hide a bias."""
     fit = fits.spline or fits.linear
     ratio = chi_square(2 * (fit.log_likelihood + fit.n * log_loss), fit.overall.df, alpha)
-    # Near separation, standard errors outgrow the estimates and Wald's test misses a gross bias.
-    # A hundredth of the level is spent on catching that with the likelihood ratio.
-    wald_failed = ratio.p_value < alpha / 100 and fit.overall.p_value >= alpha / 2
-    shape = ratio if wald_failed else fit.overall
     with_covariates = fits.full or fits.covariates
     joint = with_covariates.joint if with_covariates else None
-    p_values = [test.p_value for test in (shape, joint) if test]
-    p_value = min(min(p_values) * len(p_values), 1.0)
+    tests = 2 if joint else 1
+    # Near separation, standard errors outgrow the estimates and Wald's test misses a gross bias.
+    # A hundredth of the level is spent on catching that with the likelihood ratio.
+    wald_missed = ratio.p_value < alpha / 100 and fit.overall.p_value * tests >= alpha
+    shape = ratio if wald_missed else fit.overall
+    p_value = min(tests * min(test.p_value for test in (shape, joint) if test), 1.0)
     rejected = p_value < alpha
     bias = bias_ranges(curve) if rejected else []
 
@@ -36,12 +36,14 @@ def reach_verdict(
         f"({format_p(p_value)}, at level {alpha:g}, from {fits.linear.n:,} rows).",
         *map(_describe, bias),
     ]
-    if joint and joint.p_value * len(p_values) < alpha:
+    if joint and joint.p_value * tests < alpha:
         sentences.append("The covariates predict the result beyond what the probabilities do.")
     elif rejected and not bias:
         sentences.append("No single range of probabilities stands out.")
-    if wald_failed:
-        sentences.append("Wald's test breaks down on these rows, so the likelihood ratio was used.")
+    if tests > 1:
+        sentences.append(f"The p-value is the smallest of {tests} tests, multiplied by {tests}.")
+    if wald_missed:
+        sentences.append("Wald's test misses this bias, so the likelihood ratio was used.")
     if fits.spline is None:
         sentences.append("The spline could not be fitted, so the linear fit was tested.")
     if has_covariates and fits.full is None:

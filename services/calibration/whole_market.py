@@ -13,13 +13,25 @@ from services.inference import chi_square, two_sided
 from services.margins.method import Method
 
 
+def count_intercepts(lengths: Ints, positions_matter: bool) -> int:
+    """Home, draw and away mean the same in every market. The stalls of a race do not."""
+    alike = positions_matter and np.ptp(lengths) == 0 and lengths[0] <= 4
+    return int(lengths[0]) - 1 if alike else 0
+
+
 def score_markets(
-    p: Floats, lengths: Ints, winners: Ints, quantiles: Sequence[float], alpha: float
+    p: Floats,
+    lengths: Ints,
+    winners: Ints,
+    intercepts: int,
+    quantiles: Sequence[float],
+    alpha: float,
 ) -> MarketScores:
     """Score markets given end to end; `winners` indexes p, in which 0 is a non-runner.
 
     With D the matrix of x and its spline terms for a market's outcomes, the score test has
-    U = Σ D′(Y − P) and V = Σ D′(diag P − PP′)D.
+    U = Σ D′(Y − P) and V = Σ D′(diag P − PP′)D. For a bias towards one side to show, D also has
+    a 0/1 column for each of the `intercepts` outcomes after the first.
     """
     priced = p > 0
     # A non-runner has P = Y = 0, so any x will do for it.
@@ -29,12 +41,14 @@ def score_markets(
         knots = place_knots(x[priced], quantiles)
     misses = -p
     misses[winners] += 1
-    size = 1 if knots is None else len(knots) - 1
+    size = intercepts + (1 if knots is None else len(knots) - 1)
     score, variance, ranked = np.zeros(size), np.zeros((size, size)), 0.0
     for _, cells in equal_length_blocks(lengths):
         chances, missed, terms = p[cells], misses[cells], x[cells].reshape(1, -1)
         if knots is not None:
             terms = np.vstack([terms, spline_terms(terms[0], knots)])
+        if intercepts:
+            terms = np.vstack([terms, np.eye(intercepts + 1)[1:].repeat(cells.shape[1], axis=1)])
         weighted = terms * chances.ravel()
         means = weighted.reshape(size, *cells.shape).sum(axis=1)
         score += terms @ missed.ravel()

@@ -47,7 +47,7 @@ def solve_books(q: Floats, method: Method, terms: Terms) -> Books:
         return Books(q, booksum, booksum, booksum < 0)
     definition = DEFINITIONS[method]
     p, parameter = definition.remove(q, booksum, terms)
-    solved, smallest = _is_plausible(booksum, terms), definition.smallest_probability
+    solved, smallest = _is_plausible(booksum, len(q), terms), definition.smallest_probability
     if not all_true((p >= smallest) & (p <= 1.0)):
         p = absorb_rounding(p)
         solved = solved & ((p >= smallest) & (p <= 1.0)).all(axis=0)
@@ -59,9 +59,14 @@ def absorb_rounding(values: Floats) -> Floats:
     return np.where((values > 1) & (values < 1 + 1e-14), 1.0, values)
 
 
-def _is_plausible(booksum: Floats, terms: Terms) -> Mask:
+def _max_booksum(outcomes: int, terms: Terms) -> float:
+    """Margins grow with the field: 1.5 is ordinary for twenty runners, and absurd for two."""
+    return terms.max_booksum or min(1.2 + 0.1 * outcomes, 2.0)
+
+
+def _is_plausible(booksum: Floats, outcomes: int, terms: Terms) -> Mask:
     ratio = booksum / terms.winners
-    return (ratio >= terms.min_booksum - FAIR) & (ratio <= terms.max_booksum + FAIR)
+    return (ratio >= terms.min_booksum - FAIR) & (ratio <= _max_booksum(outcomes, terms) + FAIR)
 
 
 def flag_books(booksum: Floats, terms: Terms) -> list[tuple[Notice, Mask]]:
@@ -79,7 +84,8 @@ def explain_failures(q: Floats, method: Method, terms: Terms) -> list[BooksumErr
         return [too_few_outcomes(outcomes, terms.winners)] * markets
     booksum = total(q)
     alternative = np.full(markets, None, object)
-    left = np.flatnonzero(_is_plausible(booksum, terms))
+    in_range = _is_plausible(booksum, outcomes, terms)
+    left = np.flatnonzero(in_range)
     plain = terms._replace(gross_margin=0.0, beta=None)
     for candidate in _ALTERNATIVES:
         if candidate is not method and len(left):
@@ -88,10 +94,8 @@ def explain_failures(q: Floats, method: Method, terms: Terms) -> list[BooksumErr
             left = left[~works]
     errors = {name: _no_solution(method, name) for name in set(alternative)}
     return [
-        errors[name] if plausible else _implausible(value, terms)
-        for value, plausible, name in zip(
-            booksum.tolist(), _is_plausible(booksum, terms).tolist(), alternative, strict=True
-        )
+        errors[name] if plausible else _implausible(value, outcomes, terms)
+        for value, plausible, name in zip(booksum.tolist(), in_range, alternative, strict=True)
     ]
 
 
@@ -106,19 +110,22 @@ def too_few_outcomes(outcomes: int, winners: int) -> BooksumError:
     )
 
 
-def _implausible(booksum: float, terms: Terms) -> BooksumError:
+def _implausible(booksum: float, outcomes: int, terms: Terms) -> BooksumError:
     stated = f"The booksum is {booksum:.6g}"
     if terms.winners > 1:
         stated += f", or {booksum / terms.winners:.6g} for each of {terms.winners} winners"
     if booksum / terms.winners < terms.min_booksum:
+        if booksum < 0.1 and terms.format is None:
+            advice = 'For American odds, set format to "american"; for money in a pool, "amount".'
+            return IncompleteMarketError(f"{stated}, far under min_booksum. {advice}", "odds")
         return IncompleteMarketError(
             f"{stated}, under min_booksum ({terms.min_booksum:g}), so an outcome is probably "
             "missing. Send every outcome, check format, or lower min_booksum.",
             "odds",
         )
     return OverfullMarketError(
-        f"{stated}, over max_booksum ({terms.max_booksum:g}). If several outcomes pay, set "
-        "winners; otherwise check format, or raise max_booksum.",
+        f"{stated}, over max_booksum ({_max_booksum(outcomes, terms):g}). If several outcomes "
+        'pay, set winners; for odds to 1, set format to "fractional"; or raise max_booksum.',
         "odds",
     )
 

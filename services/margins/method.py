@@ -10,6 +10,7 @@ import numpy as np
 
 from services.arrays import Floats
 from services.errors import InvalidRequestError, quote
+from services.odds.formats import OddsFormat
 
 
 class Method(StrEnum):
@@ -38,7 +39,10 @@ class Terms(NamedTuple):
     gross_margin: float = 0.0
     beta: float | None = None
     min_booksum: float = 0.9
-    max_booksum: float = 2.0
+    # None leaves it to the number of outcomes.
+    max_booksum: float | None = None
+    # None if the user gave none.
+    format: OddsFormat | None = None
 
 
 @dataclass(frozen=True)

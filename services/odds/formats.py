@@ -58,7 +58,7 @@ RULES = {
     OddsFormat.MALAY: FormatRule(
         lambda x: _signed(x, 1 - abs(x)), "Malay odds are from -1 to 1, and not 0"
     ),
-    OddsFormat.PROBABILITY: FormatRule(_inverse, "a probability is above 0, up to 1"),
+    OddsFormat.PROBABILITY: FormatRule(_inverse, "a probability is from 0 up to 1"),
     # An amount is first made a share of its pool, times the number of winners.
     OddsFormat.AMOUNT: FormatRule(
         _inverse, "an amount is above 0, and at most the pool's total divided by winners"

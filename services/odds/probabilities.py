@@ -27,9 +27,11 @@ def read_probabilities(
             )
     total = fsum(values)
     if abs(total / winners - 1) > SUM_TOLERANCE + 1e-12:
+        advice = "Give every outcome, or add one for all the others."
+        if total > winners:
+            advice = 'To remove a margin, give them as odds in the format "probability".'
         raise InvalidRequestError(
-            f"{locate(*path)} sum to {total:.6g}, and must be within 2% of {winners}. "
-            'To remove a margin, give /implied or /ordering odds in the format "probability".',
+            f"{locate(*path)} sum to {total:.6g}, and must be within 2% of {winners}. {advice}",
             *path,
         )
     probabilities = np.array(values, float) * (winners / total)

@@ -1,29 +1,30 @@
 """The one parser that turns the prices of any number of markets into decimal odds."""
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from math import inf, nan
-from typing import cast
 
 import numpy as np
 
-from services.arrays import (
-    Floats,
-    Ints,
-    Mask,
-    all_true,
-    count_by_row,
-    row_numbers,
-    slices,
-    starts_of,
-)
-from services.errors import BooksumError, InvalidOddsError, locate, quote
+from services.arrays import Floats, Ints, Mask, all_true, count_by_row, row_numbers, starts_of
+from services.errors import BooksumError, IncompleteMarketError, InvalidOddsError, locate, quote
 from services.odds.formats import RULES, OddsFormat
+from services.odds.prices import Price, Prices, gather_prices
 from services.odds.spelling import Kind, read_spelling
 
-Price = float | str | None
-_SPELLINGS_AT_ONCE = 500_000
+
+class Blanks(Enum):
+    """What a blank among a market's prices means."""
+
+    # Feeds and data frames write a suspended price as null, and such markets are small.
+    MISSING_IF_SMALL = auto()
+    MISSING = auto()
+    NON_RUNNERS = auto()
+
+
+class MissingPriceError(IncompleteMarketError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -32,88 +33,119 @@ class Markets:
 
     decimal_odds: Floats
     lengths: Ints
-    # Markets that hold an invalid price. All their odds are NaN.
+    # Markets that hold an invalid or a missing price. All their odds are NaN.
     errors: dict[int, BooksumError]
+    given: Prices | None = None
 
 
-def read_market(prices: Sequence[Price], odds_format: OddsFormat, winners: int = 1) -> Floats:
+def read_market(
+    prices: Sequence[Price], odds_format: OddsFormat | None, winners: int = 1
+) -> Floats:
     """Decimal odds of one market, with NaN for a non-runner.
 
-    >>> read_market(["EVS", "5/2F", "+300", None], OddsFormat.DECIMAL).tolist()
+    >>> read_market(["EVS", "5/2F", "+300", "NR"], None).tolist()
     [2.0, 3.5, 4.0, nan]
     """
-    decimal_odds, invalid = _convert(prices, (len(prices),), odds_format, winners)
-    if invalid is not None:
-        outcome = int(invalid.argmax())
+    given = gather_prices(prices)
+    odds, wrong = _convert(given, (len(prices),), odds_format, winners, Blanks.MISSING_IF_SMALL)
+    if wrong is not None:
+        outcome = int(wrong.argmax())
         raise _explain(prices[outcome], odds_format, ("odds", outcome))
-    return decimal_odds
+    return odds
 
 
 def read_markets(
-    prices: Sequence[Price], lengths: Ints, odds_format: OddsFormat, winners: int = 1
+    prices: Prices | Sequence[Price],
+    lengths: Ints,
+    odds_format: OddsFormat | None,
+    winners: int = 1,
+    blanks: Blanks = Blanks.MISSING_IF_SMALL,
 ) -> Markets:
-    """Read the prices of several markets, given end to end. A bad market fails alone."""
-    decimal_odds, invalid = _convert(prices, lengths, odds_format, winners)
+    """Read the prices of several markets, given end to end. A bad market fails alone.
+
+    With no `odds_format`, numbers are decimal odds unless their market leaves that in doubt.
+    """
+    given = prices if isinstance(prices, Prices) else gather_prices(prices)
+    odds, wrong = _convert(given, lengths, odds_format, winners, blanks)
     errors: dict[int, BooksumError] = {}
-    if invalid is not None:
-        market_of, cells = row_numbers(lengths), np.flatnonzero(invalid)
+    if wrong is not None:
+        market_of, cells = row_numbers(lengths), np.flatnonzero(wrong)
         markets, first = np.unique(market_of[cells], return_index=True)
         outcomes = cells[first] - starts_of(lengths)[markets]
         for market, outcome, cell in zip(
             markets.tolist(), outcomes.tolist(), cells[first].tolist(), strict=True
         ):
-            errors[market] = _explain(prices[cell], odds_format, ("odds", market, outcome))
-        decimal_odds[np.isin(market_of, markets)] = nan
-    return Markets(decimal_odds, lengths, errors)
+            errors[market] = _explain(given.given(cell), odds_format, ("odds", market, outcome))
+        odds = np.where(np.isin(market_of, markets), nan, odds)
+    return Markets(odds, lengths, errors, given)
 
 
 @np.errstate(all="ignore")
 def _convert(
-    prices: Sequence[Price], lengths: Ints | tuple[int], odds_format: OddsFormat, winners: int
+    prices: Prices,
+    lengths: Ints | tuple[int],
+    stated: OddsFormat | None,
+    winners: int,
+    blanks: Blanks,
 ) -> tuple[Floats, Mask | None]:
-    """Decimal odds, and which prices are invalid if any are."""
-    numbers, kinds = _read_numbers(prices, odds_format)
+    """Decimal odds, and which prices are wrong if any are."""
+    odds_format, numbers = stated or OddsFormat.DECIMAL, prices.numbers
+    if prices.spellings:
+        numbers, kinds = _read_text(prices, odds_format)
     if odds_format is OddsFormat.AMOUNT:
         numbers = winners * _pool_shares(numbers, np.asarray(lengths))
-    decimal_odds = RULES[odds_format].to_decimal(numbers)
-    if kinds is not None:
-        decimal_odds = np.where(kinds == Kind.DECIMAL, numbers, decimal_odds)
+    odds = RULES[odds_format].to_decimal(numbers)
+    if prices.spellings:
+        odds = np.where((kinds == Kind.FRACTION) | (kinds == Kind.PERCENTAGE), numbers, odds)
         signed = kinds == Kind.AMERICAN
-        if signed.any():
-            decimal_odds[signed] = RULES[OddsFormat.AMERICAN].to_decimal(numbers[signed])
-            lengths = np.asarray(lengths)
-            beside_signed = np.repeat(count_by_row(signed, lengths) > 0, lengths)
-            decimal_odds[beside_signed & (kinds == Kind.NUMBER) & (numbers >= 100)] = nan
-    valid = (decimal_odds >= 1.0) & (decimal_odds < inf)
-    if kinds is not None:
-        absent = kinds == Kind.NON_RUNNER
-        decimal_odds[absent] = nan
-        valid |= absent
-    return decimal_odds, None if all_true(valid) else ~valid
+        odds[signed] = RULES[OddsFormat.AMERICAN].to_decimal(numbers[signed])
+        odds[_in_doubt(numbers, kinds, np.asarray(lengths), stated)] = nan
+    valid = (odds >= 1.0) & (odds < inf)
+    if all_true(valid):
+        return odds, None
+    absent = _absent(prices, np.asarray(lengths), blanks)
+    if prices.spellings:
+        absent |= kinds == Kind.NON_RUNNER
+    if odds_format is OddsFormat.PROBABILITY:
+        absent |= numbers == 0
+    wrong = ~(valid | absent)
+    return np.where(absent, nan, odds), wrong if wrong.any() else None
 
 
-def _read_numbers(prices: Sequence[Price], odds_format: OddsFormat) -> tuple[Floats, Ints | None]:
-    """The number in each price, and its `Kind` unless all are plain numbers."""
-    try:
-        # Unlike NumPy, `array` refuses text, and so cannot read "+150" as 150.
-        return np.frombuffer(array("d", cast("Sequence[float]", prices))), None
-    except TypeError:
-        pass
-    typed = [price for price in prices if price is None or type(price) is str]
-    if len(typed) == len(prices):
-        numbers = np.full(len(prices), nan)
-    else:
-        numbers = np.array([nan if p is None or type(p) is str else p for p in prices], float)
-    cells, kinds = np.flatnonzero(np.isnan(numbers)), np.full(len(prices), Kind.NUMBER, np.int8)
-    # Prices repeat, so each spelling is read once; in parts, in case they do not.
-    for part in slices(len(typed), _SPELLINGS_AT_ONCE):
-        spellings = typed[part]
-        code_of = {spelling: code for code, spelling in enumerate(set(spellings))}
-        readings = [read_spelling(spelling, odds_format) for spelling in code_of]
-        codes = np.fromiter(map(code_of.__getitem__, spellings), np.intp, len(spellings))
-        numbers[cells[part]] = np.array([reading.value for reading in readings])[codes]
-        kinds[cells[part]] = np.array([reading.kind for reading in readings], np.int8)[codes]
+def _read_text(prices: Prices, odds_format: OddsFormat) -> tuple[Floats, Ints]:
+    """The number in each price, and its `Kind`."""
+    readings = (read_spelling(spelling, odds_format)[:2] for spelling in prices.spellings)
+    known = np.fromiter(readings, "i1, f8", len(prices.spellings))
+    numbers = prices.numbers.copy()
+    kinds = np.where(np.isnan(numbers), Kind.BLANK, Kind.NUMBER).astype(np.int8)
+    kinds[prices.cells], numbers[prices.cells] = (known[f][prices.codes] for f in ("f0", "f1"))
     return numbers, kinds
+
+
+def _absent(prices: Prices, lengths: Ints, blanks: Blanks) -> Mask:
+    """The blanks that are non-runners."""
+    blank = np.isnan(prices.numbers)
+    blank[prices.cells] = False
+    if blanks is Blanks.MISSING_IF_SMALL:
+        return blank & np.repeat(lengths > 3, lengths)
+    return blank & (blanks is Blanks.NON_RUNNERS)
+
+
+def _in_doubt(numbers: Floats, kinds: Ints, lengths: Ints, stated: OddsFormat | None) -> Mask:
+    """Plain numbers that the other prices of their market suggest are not decimal odds."""
+
+    def beside(flags: Mask) -> Mask:
+        return np.repeat(count_by_row(flags, lengths) > 0, lengths)
+
+    plain = kinds <= Kind.WITH_DECIMALS
+    if not plain.any():
+        return plain
+    doubt = plain & (numbers >= 100) & beside(kinds == Kind.AMERICAN)
+    # A tote board writes 4/1 as 4, beside 5/2. Read as decimal odds, that is 3/1.
+    whole = (kinds == Kind.NUMBER) & (numbers == np.floor(numbers))
+    if stated is None and whole.any():
+        doubt |= whole & beside(kinds == Kind.FRACTION) & ~beside(plain & ~whole)
+    return doubt
 
 
 def _pool_shares(amounts: Floats, lengths: Ints) -> Floats:
@@ -122,8 +154,12 @@ def _pool_shares(amounts: Floats, lengths: Ints) -> Floats:
     return amounts / totals[market_of]
 
 
-def _explain(price: Price, odds_format: OddsFormat, path: tuple[str | int, ...]) -> BooksumError:
-    if isinstance(price, float | int):
+def _explain(price: Price, stated: OddsFormat | None, path: tuple[str | int, ...]) -> BooksumError:
+    odds_format = stated or OddsFormat.DECIMAL
+    if price is None:
+        detail = f'{locate(*path)} has no price. If that outcome cannot happen, write "NR".'
+        return MissingPriceError(detail, *path)
+    if not isinstance(price, str):
         problem = _explain_number(price, odds_format)
     elif (reading := read_spelling(price, odds_format)).kind is Kind.UNREADABLE:
         problem = reading.problem
@@ -136,17 +172,24 @@ def _explain(price: Price, odds_format: OddsFormat, path: tuple[str | int, ...])
 
 def _explain_number(number: float, odds_format: OddsFormat) -> str:
     problem = f"and {RULES[odds_format].requirement}"
-    use_american = 'For American odds, set format to "american"'
     if number == 0:
-        return f"{problem}. For a non-runner, use null"
+        return f'{problem}. For a non-runner, write "NR"'
     if not 1e-300 < abs(number) < 1e300:
         return "which is too extreme to compute with"
     if odds_format is not OddsFormat.DECIMAL:
         return problem
     if number >= 100:
-        return f"which could be decimal or American beside a signed price. {use_american}"
+        return (
+            "which beside a signed price or a fraction may not be decimal odds. "
+            'Set format to "american", "fractional" or "decimal"'
+        )
+    if number >= 1:
+        return (
+            "which beside a fraction could be odds to 1 or decimal odds. "
+            'Set format to "fractional" or "decimal"'
+        )
     if number <= -100:
-        return f"{problem}. {use_american}"
+        return f'{problem}. For American odds, set format to "american"'
     if number > 0:
-        return f'{problem}. For probabilities, set format to "probability"'
+        return f'{problem}. Set format to "probability" or, for odds to 1, "fractional"'
     return problem

@@ -1,4 +1,4 @@
-"""One price as a person types it: "5/2F", "EVS", "+150", "40%"."""
+"""One price as a person types it: "5/2F", "EVS", "+150", "2,60", "40%", "NR"."""
 
 import re
 from enum import IntEnum
@@ -9,11 +9,16 @@ from services.odds.formats import OddsFormat
 
 
 class Kind(IntEnum):
-    NUMBER = 0  # `value` is a number in the stated format
-    DECIMAL = 1  # the spelling carries its own format, and `value` is decimal odds
-    AMERICAN = 2  # signed under the default format, and `value` is American odds
-    NON_RUNNER = 3
-    UNREADABLE = 4
+    """For the first two, `value` is a number in the stated format."""
+
+    NUMBER = 0
+    WITH_DECIMALS = 1
+    FRACTION = 2  # `value` is decimal odds
+    PERCENTAGE = 3  # so is this one's
+    AMERICAN = 4  # signed under the default format, and `value` is American odds
+    NON_RUNNER = 5
+    BLANK = 6
+    UNREADABLE = 7
 
 
 class Reading(NamedTuple):
@@ -26,35 +31,44 @@ LONGEST_PRICE = 60
 _DIGITS = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
 _FAVOURITE = r"(?:\s*(?:[jc]?f(?:av)?|[jc]))?"
 NUMBER = re.compile(rf"[+-]?{_DIGITS}(?:e[+-]?[0-9]+)?")
+_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]{1,2}\s*%?")
 _FRACTION = re.compile(rf"({_DIGITS})\s*[/-]\s*({_DIGITS}){_FAVOURITE}")
 _EVENS = re.compile(rf"(?:evs|evens?){_FAVOURITE}")
 _PERCENT = re.compile(rf"({_DIGITS})\s*%")
+# A racecard leaves the last price beside the mark.
+_NON_RUNNER = re.compile(r"(?:[0-9][0-9.,/-]*\s*|evs\s+)?(?:n/?r|scr|w/?d)")
 _MIXED_NUMBER = re.compile(r"[0-9]+[ -][0-9]{1,2}/[0-9]{1,2}")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
-    r".*\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*"
+    rf"[0-9]+[ ./-]+{_MONTH}(?:[ ./-]+[0-9]+)?|{_MONTH}[ /-][0-9]+(?:[ ,/-]+[0-9]+)?"
     r"|[0-9]+([/.-])[0-9]+\1[0-9]+.*"
     r"|0[1-9][/-][0-9]+|[0-9]+[/-]0[1-9]"
 )
+# Full-width characters, and the minus sign. NFKC would also turn 2² into 22.
+_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("−"): ord("-")}
 
 
 def normalise(text: str) -> str:
-    return text.strip().lower().replace("−", "-")
+    return text.translate(_TO_ASCII).strip().lower()
 
 
-def read_spelling(price: str | None, odds_format: OddsFormat) -> Reading:
+def read_spelling(price: str, odds_format: OddsFormat) -> Reading:
     """Read a price that is not already a number.
 
     >>> read_spelling(" 11/4 JF", OddsFormat.DECIMAL).value
     3.75
     """
-    if price is None:
-        return Reading(Kind.NON_RUNNER)
-    text = normalise(price)
-    if len(text) > LONGEST_PRICE:
+    text = normalise(price[: 10 * LONGEST_PRICE])
+    if len(text) > LONGEST_PRICE or len(price) > 10 * LONGEST_PRICE:
         return _unreadable("which is too long to be a price")
+    if _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
     if NUMBER.fullmatch(text):
-        signed = text[0] in "+-" and odds_format is OddsFormat.DECIMAL
-        return Reading(Kind.AMERICAN if signed else Kind.NUMBER, float(text))
+        if text[0] in "+-" and odds_format is OddsFormat.DECIMAL:
+            return Reading(Kind.AMERICAN, float(text))
+        return Reading(Kind.WITH_DECIMALS if "." in text else Kind.NUMBER, float(text))
+    if _NON_RUNNER.fullmatch(text):
+        return Reading(Kind.NON_RUNNER)
     if _DATE.fullmatch(text):
         return _unreadable(
             "which is a date. Spreadsheets turn fractions into dates: format the column as text"
@@ -66,26 +80,28 @@ def read_spelling(price: str | None, odds_format: OddsFormat) -> Reading:
 
 def _read_own_format(text: str, odds_format: OddsFormat) -> Reading:
     if _EVENS.fullmatch(text):
-        return Reading(Kind.DECIMAL, 2.0)
+        return Reading(Kind.FRACTION, 2.0)
     if fraction := _FRACTION.fullmatch(text):
         if odds_format is OddsFormat.PROBABILITY:
             return _unreadable("which could be a probability or fractional odds. Write a decimal")
         if float(fraction[2]) == 0:
             return _unreadable("and a fraction cannot have 0 below the line")
-        return Reading(Kind.DECIMAL, 1 + float(fraction[1]) / float(fraction[2]))
+        return Reading(Kind.FRACTION, 1 + float(fraction[1]) / float(fraction[2]))
     if percent := _PERCENT.fullmatch(text):
+        if float(percent[1]) == 0 and odds_format is OddsFormat.PROBABILITY:
+            return Reading(Kind.NON_RUNNER)
         if not 0 < float(percent[1]) <= 100:
             return _unreadable("and a percentage is above 0, up to 100")
-        return Reading(Kind.DECIMAL, 100 / float(percent[1]))
-    if "," in text:
+        return Reading(Kind.PERCENTAGE, 100 / float(percent[1]))
+    if "," in text and NUMBER.fullmatch(text.replace(",", "")):
         return _unreadable(
-            "and its comma could mark decimals or thousands. Write it as 1.5 or as 1500"
+            "and its comma could mark decimals or thousands. Write it with a point, or with no mark"
         )
     if _MIXED_NUMBER.fullmatch(text):
         return _unreadable('which is ambiguous. Write one fraction, such as "3/2", or a decimal')
     return _unreadable(
         'which is not a price. Write a number, "5/2", "EVS", "+150" or "40%", '
-        "or null for a non-runner"
+        'or "NR" for a non-runner'
     )
 
 

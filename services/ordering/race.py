@@ -30,6 +30,7 @@ class Race:
     warnings: list[Notice]
     method: Method | None = None
     booksum: float | None = None
+    decimal_odds: Floats | None = None
     # The runners that were priced, and those of them that were not scratched afterwards.
     priced: Ints = field(init=False)
     starters: Ints = field(init=False)
@@ -74,7 +75,7 @@ class Race:
 
 def race_from_odds(decimal_odds: Floats, method: Method, terms: Terms) -> Race:
     market = remove_margin(decimal_odds, method, terms)
-    return Race(market.probabilities, market.warnings, method, market.booksum)
+    return Race(market.probabilities, market.warnings, method, market.booksum, decimal_odds)
 
 
 def races_from_odds(markets: Markets, method: Method, terms: Terms) -> list[Race | BooksumError]:

@@ -9,9 +9,6 @@ import numpy as np
 from services.arrays import Floats, Ints, count_by_row, lengths_of, row_numbers, starts_of
 from services.dropping import DropReason, Ledger
 from services.errors import check_length
-from services.margins.batch import remove_margins
-from services.margins.method import Method, Terms
-from services.odds.reading import Markets
 
 
 @dataclass(frozen=True)
@@ -32,6 +29,10 @@ class Sample:
         cells = np.arange(lengths.sum()) + np.repeat(shift, lengths)
         return Sample(self.win[cells], lengths, self.depths[races] - skip)
 
+    def split(self, count: int) -> tuple["Sample", "Sample"]:
+        """The first `count` races, and the rest."""
+        return self.take(np.arange(count)), self.take(np.arange(count, len(self)))
+
     def contests_for(self, position: int) -> "Sample":
         """Each race that shows who took that position, among the runners left to take it."""
         return self.take(np.flatnonzero(self.depths >= position), position - 1)
@@ -46,21 +47,18 @@ def read_finishes(finishes: Sequence[Sequence[float | None]], lengths: Ints) -> 
 
 
 def build_sample(
-    markets: Markets, finishes: Floats, depth: int, method: Method, terms: Terms, ledger: Ledger
+    win: Floats, lengths: Ints, finishes: Floats, depth: int, ledger: Ledger
 ) -> Sample:
     """`finishes` is NaN for an unplaced runner. A race counts until a dead heat or a gap."""
-    lengths, race_of = markets.lengths, row_numbers(markets.lengths)
-    fair = remove_margins(markets, method, terms)
-    ledger.drop_errors(fair.errors)
-    starter = fair.probabilities > 0
+    race_of, starter = row_numbers(lengths), win > 0
     depths = np.zeros(len(lengths), int)
     for position in range(1, depth + 1):
         depths += (depths == position - 1) & (count_by_row(finishes == position, lengths) == 1)
     ledger.drop(depths == 0, DropReason.NO_SINGLE_WINNER)
     ledger.drop(race_of[~starter & (finishes > 0)], DropReason.UNPRICED_FINISHER)
-    ledger.drop(race_of[starter & (fair.probabilities < 1e-14)], DropReason.NO_SOLUTION)
+    ledger.drop(race_of[starter & (win < 1e-14)], DropReason.NO_SOLUTION)
     kept, starters = ledger.kept, count_by_row(starter, lengths)
     cells = np.flatnonzero(starter & kept[race_of])
     place = np.fmin(finishes[cells], depth + 1).astype(int)
     cells = cells[np.argsort(race_of[cells] * (depth + 2) + place, kind="stable")]
-    return Sample(fair.probabilities[cells], starters[kept], np.minimum(depths, starters - 1)[kept])
+    return Sample(win[cells], starters[kept], np.minimum(depths, starters - 1)[kept])

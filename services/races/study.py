@@ -11,6 +11,7 @@ from services.dropping import Dropped, Ledger
 from services.errors import InvalidRequestError, NoSolutionError, NotEstimableError, check_length
 from services.inference import ChiSquare, Estimate
 from services.margins.method import Method, Terms
+from services.margins.screening import booksum_warnings, price_sample
 from services.notices import Notice, WarningCode
 from services.odds.reading import Markets
 from services.ordering.model import OrderModel
@@ -21,11 +22,6 @@ from services.races.sample import Sample, build_sample
 
 # progress(done, total, stage)
 Progress = Callable[[int, int, str], None]
-
-_REVERSED = Notice(
-    WarningCode.RESULTS_REVERSED,
-    "Longshots win more often than favourites. Check the format of the prices and the positions.",
-)
 
 
 @dataclass(frozen=True)
@@ -51,6 +47,14 @@ class ModelFit:
 
 
 @dataclass(frozen=True)
+class Pricing:
+    method: Method
+    beta: float | None
+    gross_margin: float
+    model: OrderModel
+
+
+@dataclass(frozen=True)
 class RaceStudy:
     races: int
     holdout_races: int
@@ -61,6 +65,7 @@ class RaceStudy:
     bias_by_group: list[GroupBias] | None
     models: list[ModelFit]
     best: FitName
+    pricing: Pricing
     warnings: list[Notice]
 
 
@@ -74,23 +79,25 @@ def study_races(
 ) -> RaceStudy:
     if groups is not None:
         check_length(len(groups), len(markets.lengths), "races", "groups")
-    sample = build_sample(markets, finishes, plan.depth, plan.method, plan.terms, ledger)
+    shares = price_sample(markets, Method.BASIC, plan.terms, ledger)
+    sample = build_sample(shares.probabilities, markets.lengths, finishes, plan.depth, ledger)
     fitted = len(sample) - round(plan.holdout * len(sample))
-    training, held_out = (sample.take(part) for part in np.split(np.arange(len(sample)), [fitted]))
-    try:
-        bias = fit_bias(training, plan.alpha)
-    except NotEstimableError as error:
-        after = f" with {len(held_out):,} held out" if len(held_out) else ""
-        raise ledger.explain(f"The bias cannot be fitted{after}: {error.detail}.") from None
-    if plan.holdout and not len(held_out):
-        raise InvalidRequestError(
-            f"holdout is {plan.holdout:g}, which keeps none of {len(sample)} races out.", "holdout"
-        )
-    warnings = [_REVERSED] if bias.beta.estimate < 0 and bias.test.rejected else []
-    by_group = None
+    training, last_fitted = sample.split(fitted)[0], np.flatnonzero(ledger.kept)[:fitted]
+    bias = _fit_bias(training, len(sample) - fitted, plan, ledger)
+    warnings, by_group = booksum_warnings(shares, ledger), None
     if groups is not None:
         labels = list(compress(groups, ledger.kept.tolist()))
         by_group = fit_bias_by_group(training, labels, plan.alpha, warnings)
+
+    # An order model fitted on the shares would absorb the bias, and pricing would count it twice.
+    terms = plan.terms
+    if plan.method is Method.BETA and terms.beta is None:
+        terms = terms._replace(beta=_usable(bias))
+    fair = price_sample(markets, plan.method, terms, ledger)
+    sample = build_sample(fair.probabilities, markets.lengths, finishes, plan.depth, ledger)
+    training, held_out = sample.split(int(ledger.kept[last_fitted].sum()))
+    if not len(training):
+        raise ledger.explain(f'The method "{plan.method}" prices none of the races.')
     models = _fit_models(training, held_out, plan, warnings, progress)
     scored = [fit for fit in models if fit.holdout_log_likelihood is not None]
     best = min(scored or models, key=lambda fit: -(fit.holdout_log_likelihood or -fit.aic))
@@ -104,8 +111,39 @@ def study_races(
         bias_by_group=by_group,
         models=models,
         best=best.name,
+        pricing=Pricing(plan.method, terms.beta, terms.gross_margin, best.model),
         warnings=warnings,
     )
+
+
+def _fit_bias(training: Sample, held_out: int, plan: RacePlan, ledger: Ledger) -> Bias:
+    try:
+        bias = fit_bias(training, plan.alpha)
+    except NotEstimableError as error:
+        after = f" with {held_out:,} held out" if held_out else ""
+        raise ledger.explain(f"The bias cannot be fitted{after}: {error.detail}.") from None
+    if plan.holdout and not held_out:
+        raise InvalidRequestError(
+            f"holdout is {plan.holdout:g}, which keeps none of {len(training)} races out.",
+            "holdout",
+        )
+    if bias.beta.estimate < 0 and bias.test.rejected:
+        raise InvalidRequestError(
+            "The results look reversed: longshots win more often than favourites. "
+            "Check the format of the prices, and the positions.",
+            "finishes",
+        )
+    return bias
+
+
+def _usable(bias: Bias) -> float:
+    if bias.beta.estimate <= 0:
+        raise NotEstimableError(
+            f"The fitted beta is {bias.beta.estimate:.3g}, so these races are too few to show that "
+            'favourites win more often. Send more, or set method to "basic".',
+            "method",
+        )
+    return bias.beta.estimate
 
 
 def _fit_models(

@@ -9,9 +9,13 @@ import numpy as np
 from scipy.sparse import csc_array, hstack
 
 from services.arrays import Ints
-from services.errors import InvalidRequestError
+from services.errors import InvalidOddsError, InvalidRequestError, locate, quote
+from services.odds.formats import OddsFormat
+from services.odds.prices import Price
+from services.odds.reading import Blanks, read_markets
 from services.ordering.pools import SHAPES, Pool, Shape, encode
 from services.ordering.race import Race
+from services.staking.mistakes import check_can_lose
 
 
 class BetPool(StrEnum):
@@ -43,6 +47,22 @@ class Selection:
     runners: tuple[int, ...]
 
 
+def read_offers(prices: Sequence[Price], odds_format: OddsFormat | None) -> list[float]:
+    """The bets' decimal odds. Money in a pool is no price, so beside it they are decimal."""
+    odds_format = None if odds_format is OddsFormat.AMOUNT else odds_format
+    offers = read_markets(prices, np.array([len(prices)]), odds_format, blanks=Blanks.MISSING)
+    for error in offers.errors.values():
+        path = ("bets", error.path[-1], "odds")
+        raise InvalidOddsError(f"{locate(*path)} {error.detail.partition(' ')[2]}", *path)
+    for index, odds in enumerate(offers.decimal_odds):
+        if not odds <= 1e9:
+            raise InvalidOddsError(
+                f"bets[{index}].odds is {quote(prices[index])}, which is no price to bet at.",
+                *("bets", index, "odds"),
+            )
+    return list(offers.decimal_odds.tolist())
+
+
 def place_shape(places: int) -> Shape:
     return Shape(1, places, ordered=False)
 
@@ -70,6 +90,7 @@ def select(bet: Bet, index: int, race: Race, numbers: dict[int, int]) -> Selecti
     if any(runner not in numbers for runner in bet.runners):
         return None
     race.check_depth(shape.depth, "bets", index)
+    check_can_lose(shape, race, "bets", index)
     runners = [numbers[runner] for runner in bet.runners]
     return Selection(shape, tuple(runners if shape.ordered else sorted(runners)))
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from services.arrays import Floats
+from services.margins.method import Method
 from services.notices import Notice, WarningCode
 from services.ordering.enumeration import permutations
 from services.ordering.model import OrderModel
 from services.ordering.race import solve_races
 from services.staking.bets import paying_orders
 from services.staking.growth import Growth
+from services.staking.mistakes import check_edges, check_exact
 from services.staking.optimiser import best_stakes
 from services.staking.slip import Slip
 
@@ -26,6 +28,8 @@ class ToteStakes:
 
 @dataclass(frozen=True)
 class Stakes:
+    method: Method | None
+    model: OrderModel
     stakes: Floats
     probabilities: Floats
     expected_values: Floats
@@ -35,12 +39,17 @@ class Stakes:
     warnings: list[Notice]
 
 
-def size_bets(slip: Slip, model: OrderModel, kelly_fraction: float) -> Stakes:
+def size_bets(
+    slip: Slip, model: OrderModel, kelly_fraction: float, max_expected_value: float
+) -> Stakes:
+    check_exact(model)
     stakes, chances, values = np.zeros(slip.bets), np.zeros(slip.bets), np.full(slip.bets, -1.0)
-    warnings = slip.race.warnings_under(model) + _withdrawn(slip)
+    warnings = slip.race.warnings + _withdrawn(slip)
     if not slip.selections:
-        return Stakes(stakes, chances, values, None, 0.0, 0.0, warnings)
+        return Stakes(slip.race.method, model, stakes, chances, values, None, 0.0, 0.0, warnings)
     growth = _growth(slip, model)
+    offered = growth.expected_values(np.zeros(growth.bets))
+    check_edges(dict(zip(slip.live, offered.tolist(), strict=False)), max_expected_value)
     fractions = best_stakes(growth) * kelly_fraction
     if fractions.sum() > _MOST_STAKED:
         fractions *= _MOST_STAKED / fractions.sum()
@@ -54,7 +63,15 @@ def size_bets(slip: Slip, model: OrderModel, kelly_fraction: float) -> Stakes:
         by_runner[places][slip.race.starters] = money[pool.bets]
     tote = ToteStakes(by_runner.get(2), by_runner.get(3)) if by_runner else None
     return Stakes(
-        stakes, chances, values, tote, float(money.sum()), growth.value(fractions), warnings
+        slip.race.method,
+        model,
+        stakes,
+        chances,
+        values,
+        tote,
+        float(money.sum()),
+        growth.value(fractions),
+        warnings,
     )
 
 

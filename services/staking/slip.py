@@ -11,6 +11,7 @@ from services.limits import Limits
 from services.ordering.race import Race
 from services.staking.bets import Bet, BetPool, Selection, place_shape, select
 from services.staking.growth import TotePool
+from services.staking.mistakes import check_can_lose, check_repriced, check_tote_odds
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def write_slip(race: Race, bets: Sequence[Bet], tote: Tote | None, bankroll: flo
             slip.selections.append(selection)
             slip.odds.append(bet.odds)
             slip.live.append(index)
+    wins = [index for index in slip.live if bets[index].pool is BetPool.WIN]
+    check_repriced(race, {index: (bets[index].runners[0], bets[index].odds) for index in wins})
     if tote is not None:
         for pool, total in tote.totals.items():
             _pool_bets(slip, bets, pool, total, 1 - tote.take)
@@ -94,6 +97,9 @@ def _pool_bets(slip: Slip, bets: Sequence[Bet], pool: BetPool, total: float, kep
                     *("bets", index),
                 )
     members, total = np.array(list(columns.values()), int), total / slip.bankroll
+    if columns:
+        combinations = next(iter(columns)).shape.combinations(len(slip.race.starters))
+        check_tote_odds(np.array(slip.odds)[members], combinations, kept, pool)
     held = kept * total / np.array(slip.odds)[members]
     for column in members:
         slip.odds[column] = 1.0
@@ -118,6 +124,7 @@ def _offer_places(
                 "must be above 0.",
                 *("tote", name, runner),
             )
+    check_can_lose(place_shape(places), race, "tote", name)
     # Money on a withdrawn runner is refunded, so it is no part of the pool.
     held = np.array(money, float)[race.starters] / slip.bankroll
     columns = len(slip.selections) + np.arange(len(held))

@@ -9,7 +9,7 @@ from services.arrays import Floats, Ints, count_by_row, row_numbers, starts_of
 from services.dropping import DropReason, Ledger
 from services.errors import InvalidRequestError, quote
 from services.odds.formats import OddsFormat
-from services.odds.reading import Markets, read_markets
+from services.odds.reading import Blanks, Markets, read_markets
 from services.tables.column import last_rows, named
 from services.tables.dataset import YES_OR_NO, Dataset, Files, Source
 from services.tables.football import RESULTS, Fixtures
@@ -57,7 +57,9 @@ class Observations:
     fixtures: Fixtures | None = field(default=None, repr=False)
 
 
-def read_observations(files: Files, columns: Columns, odds_format: OddsFormat) -> Observations:
+def read_observations(
+    files: Files, columns: Columns, odds_format: OddsFormat | None
+) -> Observations:
     if columns.probability_column:
         _expect(columns, "forecasts", ["probability_column", "result_column"], ["result_values"])
         return _read_forecasts(files, columns)
@@ -107,7 +109,7 @@ def _read_forecasts(files: Files, columns: Columns) -> Observations:
     ledger.drop(np.isnan(results), DropReason.VOID)
     p = data.numbers(column, ledger.kept)
     ledger.drop(np.isnan(p), DropReason.MISSING_PRICE)
-    for row in np.flatnonzero(ledger.kept & ~((p > 0) & (p < 1)))[:1].tolist():
+    for row in np.flatnonzero(ledger.kept & ~((p > 0) & (p < 1)) & (p != results))[:1].tolist():
         raise data.fault(
             row,
             column,
@@ -116,7 +118,9 @@ def _read_forecasts(files: Files, columns: Columns) -> Observations:
     return Observations(data, data.source([column], columns.result_column), ledger, p, results)
 
 
-def _read_selections(files: Files, columns: Columns, odds_format: OddsFormat) -> Observations:
+def _read_selections(
+    files: Files, columns: Columns, odds_format: OddsFormat | None
+) -> Observations:
     data = Dataset(files, [[columns.market_column, columns.odds_column, columns.won_column]])
     data.load(columns.single_columns())
     (prices,) = data.prices([columns.odds_column])
@@ -131,12 +135,16 @@ def _read_selections(files: Files, columns: Columns, odds_format: OddsFormat) ->
     winners = np.flatnonzero(won == 1)
     market_of, results = row_numbers(lengths)[winners], np.full(len(lengths), np.nan)
     results[market_of] = winners - starts_of(lengths)[market_of]
-    markets = read_markets(prices.take(rows).tolist(), lengths, odds_format)
+    markets = read_markets(
+        prices.take(rows).tolist(), lengths, odds_format, blanks=Blanks.NON_RUNNERS
+    )
     source = data.source([columns.odds_column], columns.won_column)
     return Observations(data, source, ledger, markets, results, by_favourite=True, rows=rows)
 
 
-def _read_markets(table: MarketTable, columns: Columns, odds_format: OddsFormat) -> Observations:
+def _read_markets(
+    table: MarketTable, columns: Columns, odds_format: OddsFormat | None
+) -> Observations:
     data, outcomes = table.data, len(table.odds_columns)
     ledger = data.ledger(np.arange(data.size), "")
     last = last_rows(
@@ -154,7 +162,9 @@ def _read_markets(table: MarketTable, columns: Columns, odds_format: OddsFormat)
         result_column, labels, results = _read_results(table, columns)
     ledger.drop(np.isnan(results), DropReason.VOID)
     ledger.drop(table.incomplete, DropReason.MISSING_PRICE)
-    markets = read_markets(table.prices, np.full(data.size, outcomes), odds_format)
+    markets = read_markets(
+        table.prices, np.full(data.size, outcomes), odds_format, blanks=Blanks.MISSING
+    )
     source = data.source(table.odds_columns, result_column)
     fixtures = Fixtures(table, last) if table.layout is FOOTBALL else None
     return Observations(

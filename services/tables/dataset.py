@@ -14,7 +14,7 @@ from services.dropping import DropReason, Ledger, Location
 from services.errors import InvalidFileError, quote
 from services.limits import Limits
 from services.odds.formats import OddsFormat
-from services.odds.reading import Price
+from services.odds.prices import Price
 from services.odds.spelling import Kind, read_spelling
 from services.tables.column import Column, combine, join, named, superseded
 from services.tables.dates import DateOrder
@@ -207,11 +207,7 @@ class Dataset:
 
 
 def _is_fraction(price: Price) -> bool:
-    return (
-        type(price) is str
-        and read_spelling(price, OddsFormat.DECIMAL).kind is Kind.DECIMAL
-        and "%" not in price
-    )
+    return type(price) is str and read_spelling(price, OddsFormat.DECIMAL).kind is Kind.FRACTION
 
 
 def _number(figure: Price) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from services.arrays import Ints, Mask
 from services.errors import InvalidFileError, InvalidRequestError, quote
-from services.odds.reading import Price
+from services.odds.prices import Price
 from services.tables.bookmakers import choose_columns
 from services.tables.column import Column, combine, join, named
 from services.tables.dataset import Dataset, Files

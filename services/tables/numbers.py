@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 from services.errors import quote
-from services.odds.reading import Price
+from services.odds.prices import Price
 from services.odds.spelling import LONGEST_PRICE, NUMBER, normalise
 from services.tables.column import Column
 from services.tables.headers import Cell, as_text

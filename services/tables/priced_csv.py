@@ -27,7 +27,7 @@ _SUSPECT = re.compile(r"\0[\s=@＝＠＋－+-]")
 
 
 def price_table(
-    table: MarketTable, odds_format: OddsFormat, method: Method, terms: Terms
+    table: MarketTable, odds_format: OddsFormat | None, method: Method, terms: Terms
 ) -> tuple[bytes, list[WarningCode]]:
     """The CSV, and the codes of the warnings that apply to any of its rows."""
     lengths = np.full(table.data.size, len(table.odds_columns))

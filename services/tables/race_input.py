@@ -11,7 +11,8 @@ from services.dropping import DropReason, Ledger
 from services.errors import InvalidFileError, InvalidRequestError, quote
 from services.notices import Notice
 from services.odds.formats import OddsFormat
-from services.odds.reading import Markets, Price, read_markets
+from services.odds.prices import Price
+from services.odds.reading import Blanks, Markets, read_markets
 from services.tables.column import Column
 from services.tables.dataset import Dataset, Files, Grouping, Source
 from services.tables.headers import as_key
@@ -47,7 +48,7 @@ class RaceResults:
     warnings: list[Notice]
 
 
-def read_races(files: Files, columns: RaceColumns, odds_format: OddsFormat) -> RaceResults:
+def read_races(files: Files, columns: RaceColumns, odds_format: OddsFormat | None) -> RaceResults:
     candidates = [columns.odds_column] if columns.odds_column else [_ODDS, _POOL]
     data = Dataset(files, [[*columns.race_column, c, columns.finish_column] for c in candidates])
     odds_column = next(filter(data.has, candidates), None)
@@ -66,7 +67,12 @@ def read_races(files: Files, columns: RaceColumns, odds_format: OddsFormat) -> R
     longest = int(grouping.lengths.max())
     advice = "If races share a number, repeat race_column to add the date."
     files.limits.check("max_runners", longest, "runners in a race", "files", advice=advice)
-    markets = read_markets(prices.take(grouping.rows).tolist(), grouping.lengths, odds_format)
+    markets = read_markets(
+        prices.take(grouping.rows).tolist(),
+        grouping.lengths,
+        odds_format,
+        blanks=Blanks.NON_RUNNERS,
+    )
     if amounts:
         _refuse_totals(data, odds_column, grouping, markets, finishes)
     ledger = data.ledger(grouping.first_rows, columns.event_column)
@@ -93,10 +99,10 @@ def _refuse_totals(
         raise data.fault(totals[0], column, "the sum of its race's other rows. Remove totals.")
 
 
-def _format_of(odds_column: str, stated: OddsFormat) -> OddsFormat:
+def _format_of(odds_column: str, stated: OddsFormat | None) -> OddsFormat | None:
     if as_key(odds_column) != _POOL:
         return stated
-    if stated not in (OddsFormat.DECIMAL, OddsFormat.AMOUNT):
+    if stated not in (None, OddsFormat.DECIMAL, OddsFormat.AMOUNT):
         raise InvalidRequestError(
             f'format is "{stated}", but the column {_POOL} holds amounts. Leave it out.', "format"
         )

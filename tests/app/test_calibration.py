@@ -104,11 +104,12 @@ def test_isotonic_scores_by_hand(api):
 def test_whole_markets_match_a_market_by_market_calculation(result, api):
     x, won = np.log(1 / P - 1), np.eye(3)[RESULTS]
     terms = basis(x, np.quantile(x, [0.05, 0.275, 0.5, 0.725, 0.95]))
+    terms = np.concatenate([terms, np.broadcast_to(np.eye(3)[:, 1:], (1500, 3, 2))], axis=2)
     score = sum(d.T @ (y - p) for d, y, p in zip(terms, won, P, strict=True))
     variance = sum(d.T @ (np.diag(p) - np.outer(p, p)) @ d for d, p in zip(terms, P, strict=True))
     market = result["reports"][0]["market"]
     assert market["test"]["statistic"] == approx(score @ np.linalg.solve(variance, score))
-    assert market["test"]["df"] == 4
+    assert market["test"]["df"] == 6
     assert market["brier"] == approx(((P - won) ** 2).sum(axis=1).mean())
     assert market["rps"] == approx(((P - won).cumsum(axis=1) ** 2).sum(axis=1).mean() / 2)
     shin = np.array(api.ok("/shin/batch", odds=BODY["odds"])["probabilities"])
@@ -124,7 +125,7 @@ def test_two_way_markets(api):
     result = api.ok(
         "/calibrate", odds=odds.tolist(), results=(1 - Y).tolist(), methods=["shin", "additive"]
     )
-    assert result["reports"][0]["market"]["test"]["df"] == 2
+    assert result["reports"][0]["market"]["test"]["df"] == 3
     assert result["comparisons"][0]["p_value"] == 1
 
 
@@ -164,8 +165,8 @@ def test_rows_are_dropped_for_all_methods_and_counted(api):
         [2, 3, 5],
         [0, 3, 5],
         [9, 9],
-        [1.9, None, 2],
-        [None, 2, 1.9],
+        [1.9, "NR", 2],
+        ["NR", 2, 1.9],
         [1.01, 21, 501],
         *BODY["odds"],
     ]
@@ -248,16 +249,17 @@ def test_a_vanishing_forecast_costs_only_the_least_squares_fit(api):
 
 
 def test_swapped_columns_are_noticed(api):
-    assert "results_reversed" in codes(
-        api.ok("/calibrate", BODY | {"odds": ODDS[:, ::-1].tolist()})
-    )
+    swapped = BODY | {"odds": ODDS[:, ::-1].tolist()}
+    assert "reversed" in api.refused("invalid_request", "/calibrate", swapped)
+    contrary = FORECASTS | {"occurred": (~Y).tolist()}
+    assert "results_reversed" in codes(api.ok("/calibrate/forecasts", contrary))
 
 
 @pytest.mark.parametrize(
     ("change", "code", "hint"),
     [
-        ({"probabilities": [*P[1:, 0], 1.0]}, "invalid_request", "probabilities[1499] is 1"),
-        ({"probabilities": [0, *P[1:, 0]]}, "invalid_request", "probabilities[0] is 0"),
+        ({"probabilities": [*P[1:, 0], 1.0 - Y[-1]]}, "invalid_request", "probabilities[1499] is"),
+        ({"probabilities": [1.2, *P[1:, 0]]}, "invalid_request", "probabilities[0] is 1.2"),
         ({"occurred": [1] * 1500}, "not_estimable", "1,500 of 1,500"),
         ({"occurred": [None] * 1500}, "not_estimable", "1,500 as void"),
         ({"occurred": (P[:, 0] > 0.5).tolist()}, "not_estimable", "separation"),

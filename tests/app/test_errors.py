@@ -80,6 +80,7 @@ def test_unknown_paths_and_methods(api):
 
 WIN = {"pool": "win", "runners": [0], "odds": 2}
 RACE = {"odds": [4] * 4}
+SLIP = RACE | {"method": "basic", "bets": [WIN] * 2}
 
 
 @pytest.mark.parametrize(
@@ -95,8 +96,8 @@ RACE = {"odds": [4] * 4}
         ("max_combinations_held", 24, "/ordering", RACE | {"pools": ["trio"]}),
         ("max_combinations_enumerated", 36, "/ordering", RACE | {"pools": ["trio"]}),
         ("max_combinations_returned", 4, "/ordering", RACE | {"pools": ["trio"]}),
-        ("max_bets", 2, "/stake", RACE | {"bets": [WIN] * 2}),
-        ("max_stake_cells", 8, "/stake", RACE | {"bets": [WIN] * 2}),
+        ("max_bets", 2, "/stake", SLIP),
+        ("max_stake_cells", 8, "/stake", SLIP),
     ],
 )
 def test_each_limit_is_exact_and_named(limit, allowed, path, body):

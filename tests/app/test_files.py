@@ -331,7 +331,7 @@ def test_a_table_of_forecasts(api):
     for values in ([], ["Yes", "No"]):
         result = api.ok("/calibrate/file", files=[text(rows)], result_values=values, **options)
         assert result["reports"] == expected["reports"]
-    certain = text(with_cell(rows, 4, 0, "1"))
+    certain = text(with_cell(rows, 4, 0, "0" if RESULTS[2] == 0 else "1"))
     assert "line 4" in api.refused("invalid_file", "/calibrate/file", files=[certain], **options)
     api.refused(
         "invalid_request", "/calibrate/file", files=[text(rows)], methods="power", **options

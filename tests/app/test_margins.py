@@ -34,7 +34,7 @@ def test_reference_cases(reference):
         ({"odds": [1.5, 2.6]}, [0.641026, 0.358974], []),
         ({"odds": [2.7, 3.6, 3.4]}, [0.390443, 0.296490, 0.313066], ["underround"]),
         ({"odds": [1.0, 15]}, [0.966667, 0.033333], []),
-        ({"odds": [1, 1]}, [0.5, 0.5], ["high_overround"]),
+        ({"odds": [1, 1], "max_booksum": 2}, [0.5, 0.5], ["high_overround"]),
         ({"odds": [1.25, 2, 2.5, 5, 10], "winners": 2}, [0.8, 0.5, 0.4, 0.2, 0.1], []),
         ({"odds": [1.001, 8.42], "method": "odds_ratio"}, [0.988524, 0.011476], []),
         (
@@ -42,7 +42,7 @@ def test_reference_cases(reference):
             [0.811113, 0.509199, 0.384284, 0.203561, 0.091842],
             [],
         ),
-        ({"odds": [1.5, 2.6, None], "method": "basic"}, [0.634146, 0.365854, 0], []),
+        ({"odds": [1.5, 2.6, "NR"], "method": "basic"}, [0.634146, 0.365854, 0], []),
         ({"odds": [7] * 7}, [1 / 7] * 7, []),
         ({"odds": [2, 4, 4], "method": "beta", "beta": 2}, [2 / 3, 1 / 6, 1 / 6], []),
     ],
@@ -59,10 +59,10 @@ def test_known_answers(api, body, expected, warnings):
         ({"odds": [1.01, 21, 501], "method": "additive"}, "no_solution", '"shin" has one'),
         ({"odds": [1.6, 1.6, 8], "method": "additive"}, "no_solution", '"shin" has one'),
         ({"odds": [2.7, 3.6, 3.4], "method": "jsd"}, "no_solution", '"shin" has one'),
-        ({"odds": [1.5, 2.6, 0]}, "invalid_odds", "null"),
+        ({"odds": [1.5, 2.6, 0]}, "invalid_odds", '"NR"'),
         ({"odds": [2.5, 3.4]}, "incomplete_market", "min_booksum"),
         ({"odds": []}, "incomplete_market", "two priced"),
-        ({"odds": [1.01, None]}, "incomplete_market", "two priced"),
+        ({"odds": [1.01, "NR"]}, "incomplete_market", "two priced"),
         ({"odds": [50, -120], "format": "american"}, "invalid_odds", "odds[0] is 50"),
         ({"odds": [-110, -110]}, "invalid_odds", '"american"'),
         ({"odds": ["-1000", "650"]}, "invalid_odds", '"american"'),
@@ -97,7 +97,7 @@ def test_options_that_generated_clients_send_are_accepted(api):
 
 @pytest.mark.parametrize("copies", [1, 2000])
 def test_a_bad_market_fails_alone(api, copies):
-    markets = [[1.5, 2.6], [0, 2], ["5/2", None, "EVS", 5], [], [9, 9], [1.01, 21, 501]]
+    markets = [[1.5, 2.6], [0, 2], ["5/2", None, "EVS", "4/1"], [], [9, 9], [1.01, 21, 501]]
     result = api.ok("/implied/batch", odds=markets * copies, method="additive")
     assert [(error["index"], error["code"]) for error in result["errors"][:4]] == [
         (1, "invalid_odds"),

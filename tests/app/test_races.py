@@ -40,7 +40,9 @@ def test_reference_races(api, shared, reference, name):
             odds.append([float(price) for price, _ in prices if price != "---"])
             finishes.append(places)
     odds_format = "decimal" if name == FILES[0] else "amount"
-    result = api.ok("/calibrate/races", odds=odds, finishes=finishes, format=odds_format)
+    result = api.ok(
+        "/calibrate/races", odds=odds, finishes=finishes, format=odds_format, method="basic"
+    )
     expected, fits = reference("racing")[name], by_name(result)
     assert result["races"] == expected["races"]
     for found in (result["bias"]["beta"], *fits["discount"]["parameters"]):
@@ -56,7 +58,10 @@ def test_reference_races(api, shared, reference, name):
 @pytest.mark.parametrize("name", FILES)
 def test_reference_files_as_uploaded(api, shared, reference, name):
     result = api.ok(
-        "/calibrate/races/file", files=[shared / "data/racing" / name], models="discount"
+        "/calibrate/races/file",
+        files=[shared / "data/racing" / name],
+        models="discount",
+        method="basic",
     )
     expected = reference("racing")[name]["as_uploaded"]
     counts = result["races"], result["truncated"], sum(drops(result).values())
@@ -110,7 +115,9 @@ def test_sterns_shape_is_recovered(api):
 )
 def test_the_papers_values_are_recovered(api, name, truth):
     body = raced(api, {"name": "extended_henery"} | truth, 400, 8, seed=5)
-    result = api.ok("/calibrate/races", body | {"depth": 5, "models": ["extended_henery"]})
+    result = api.ok(
+        "/calibrate/races", body | {"depth": 5, "models": ["extended_henery"], "method": "basic"}
+    )
     fits = by_name(result)
     for parameter in fits[name]["parameters"]:
         if parameter["std_error"] is None:
@@ -129,16 +136,17 @@ def test_the_papers_values_are_recovered(api, name, truth):
 
 def log_likelihood(api, body, model, depth, races=slice(None)):
     """By pricing each race's result as a ticket."""
-    total = 0
+    total, options = 0, body.get("options", {}) | {"model": model}
     for odds, finishes in zip(body["odds"][races], body["finishes"][races], strict=True):
         ticket = {"positions": [[finishes.index(place + 1)] for place in range(depth)]}
-        priced = api.ok("/ordering", odds=odds, model=model, tickets=[ticket], positions=1)
+        priced = api.ok("/ordering", options | {"odds": odds, "tickets": [ticket], "positions": 1})
         total += np.log(priced["tickets"][0]["probability"])
     return total
 
 
 def test_fitted_models_paste_into_ordering_and_give_their_likelihoods(api, body):
     result = api.ok("/calibrate/races", body | {"holdout": 0.25})
+    body = body | {"options": result["pricing"]}
     assert (result["races"], result["holdout_races"]) == (200, 50)
     for fit in result["models"]:
         assert fit["log_likelihood"] == approx(
@@ -155,7 +163,8 @@ def test_fitted_models_paste_into_ordering_and_give_their_likelihoods(api, body)
 
 
 def test_odd_races_are_counted(api, body):
-    plain = api.ok("/calibrate/races", body | {"models": []})
+    options = {"models": [], "method": "basic"}
+    plain = api.ok("/calibrate/races", body | options)
     odd = [
         ([2, 4, 8, 8], [1, 1, 3, 4]),
         ([2, 4, 8, 8], [None] * 4),
@@ -163,13 +172,13 @@ def test_odd_races_are_counted(api, body):
         ([2, 4, 8, 0], [1, 2, 3, 4]),
         ([2, 4, 8, 8], [1, 2, 2, 4]),
         ([2, 4, 8, 8], [2, 1, None, 4]),
-        ([2, None, 2], [1, None, None]),
+        ([2, "NR", 2], [1, None, None]),
     ]
     both = {
         "odds": body["odds"] + [o for o, _ in odd],
         "finishes": body["finishes"] + [f for _, f in odd],
     }
-    result = api.ok("/calibrate/races", both | {"models": []})
+    result = api.ok("/calibrate/races", both | options)
     assert drops(result) == {"no_single_winner": 2, "unpriced_finisher": 1, "invalid_odds": 1}
     assert (result["races"], result["truncated"]) == (203, 2)
     added = result["models"][0]["log_likelihood"] - plain["models"][0]["log_likelihood"]
@@ -186,11 +195,12 @@ def test_a_flat_likelihood_gives_no_standard_error(api):
         odds=odds.tolist(),
         finishes=finishes,
         models=["stern", "extended_henery"],
+        method="basic",
     )
     errors = [parameter["std_error"] for fit in result["models"] for parameter in fit["parameters"]]
     assert errors == [None] * 5
-    assert set(codes(result)) <= {"flat_likelihood", "estimate_on_bound"}
-    assert len(result["warnings"]) == 5
+    assert set(codes(result)) <= {"flat_likelihood", "estimate_on_bound", "underround"}
+    assert len([code for code in codes(result) if code != "underround"]) == 5
 
 
 def test_a_freak_result_gets_its_true_likelihood(api, body):

@@ -87,7 +87,9 @@ def test_win_bets_match_the_closed_form(api, seed):
         if p[runner] / q[runner] > reserve:
             chosen.append(runner)
             reserve = (1 - p[chosen].sum()) / (1 - q[chosen].sum())
-    result = api.ok("/stake", probabilities=p.tolist(), bets=win_bets(1 / q))
+    result = api.ok(
+        "/stake", probabilities=p.tolist(), bets=win_bets(1 / q), max_expected_value=1e9
+    )
     assert result["stakes"] == approx(np.maximum(p - reserve * q, 0), abs=1e-7)
 
 

@@ -19,6 +19,8 @@ def read(price, odds_format="decimal"):
     [
         ("decimal", 2.5, 2.5),
         ("decimal", " 2.50 ", 2.5),
+        ("decimal", "2,60", 2.6),
+        ("decimal", "２．５", 2.5),
         ("decimal", "5/2", 3.5),
         ("decimal", "5-2", 3.5),
         ("decimal", "5/2f", 3.5),
@@ -53,7 +55,12 @@ def test_prices_are_read(odds_format, price, decimal):
 @pytest.mark.parametrize(
     ("odds_format", "price", "hint"),
     [
-        ("decimal", 0, "null"),
+        ("decimal", 0, '"NR"'),
+        ("decimal", "Marseille", "not a price"),
+        ("decimal", "Marsh", "not a price"),
+        ("decimal", "May 2", "date"),
+        ("decimal", 0.5, '"fractional"'),
+        ("decimal", "2²", "not a price"),
         ("decimal", -110, '"american"'),
         ("decimal", 0.4, '"probability"'),
         ("decimal", "1,500", "comma"),

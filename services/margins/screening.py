@@ -1,0 +1,81 @@
+"""Margins for a sample that is to be tested or fitted.
+
+Leaving out a few bad markets is harmless. When the format is wrong, the markets that happen to
+parse are a biased remnant, and a verdict on them would be a plausible wrong number.
+"""
+
+import numpy as np
+
+from services.arrays import count_by_row
+from services.dropping import Ledger
+from services.errors import BooksumError, NoSolutionError, OverfullMarketError
+from services.margins.batch import FairMarkets, remove_margins
+from services.margins.books import HIGH_BOOKSUM
+from services.margins.method import Method, Terms
+from services.notices import Notice
+from services.odds.formats import OddsFormat
+from services.odds.reading import Blanks, Markets, MissingPriceError, read_markets
+
+_MOST_UNREAD = 0.2
+_MARKETS_TRIED = 2000
+
+
+def price_sample(markets: Markets, method: Method, terms: Terms, ledger: Ledger) -> FairMarkets:
+    """Drop the markets that cannot be priced, or refuse them all if they look misread."""
+    fair = remove_margins(markets, method, terms)
+    with_prices = count_by_row(~np.isnan(markets.decimal_odds), markets.lengths) > 1
+    for row, error in markets.errors.items():
+        with_prices[row] = not isinstance(error, MissingPriceError)
+    with_prices &= ledger.kept
+    unread = [
+        error
+        for row, error in sorted(fair.errors.items())
+        if with_prices[row] and not isinstance(error, NoSolutionError)
+    ]
+    if len(unread) > _MOST_UNREAD * with_prices.sum():
+        raise type(unread[0])(
+            f"Of {with_prices.sum():,} markets with prices, {len(unread):,} cannot be used, which "
+            f"is too many to leave out. {_advise(markets, terms)} For example: {unread[0].detail}",
+            "format",
+        )
+    ledger.drop_errors(fair.errors)
+    if terms.format is None and terms.max_booksum is None and ledger.kept.any():
+        _check_median(float(np.median(fair.booksum[ledger.kept])), markets, terms)
+    return fair
+
+
+def booksum_warnings(fair: FairMarkets, ledger: Ledger) -> list[Notice]:
+    kept = ledger.kept
+    return [
+        Notice(notice.code, f"In {count:,} of the markets: {notice.detail}")
+        for notice in fair.warnings
+        if (count := int(kept[notice.markets].sum()))
+    ]
+
+
+def _check_median(booksum: float, markets: Markets, terms: Terms) -> None:
+    if booksum >= HIGH_BOOKSUM:
+        error: BooksumError = OverfullMarketError(
+            f"Read as decimal odds, the median booksum is {booksum:.3g}. {_advise(markets, terms)} "
+            'If they are decimal odds with so large a margin, set format to "decimal".',
+            "format",
+        )
+        raise error
+
+
+def _advise(markets: Markets, terms: Terms) -> str:
+    """Name the first other format in which the markets have ordinary booksums."""
+    if markets.given is not None:
+        lengths = markets.lengths[:_MARKETS_TRIED]
+        prices = markets.given.first(int(lengths.sum()))
+        for other in OddsFormat:
+            # Any positive numbers can be amounts, so only large ones suggest that.
+            small = not (prices.numbers >= 100).sum() > len(prices.numbers) / 2
+            if other is (terms.format or OddsFormat.DECIMAL) or (other == "amount" and small):
+                continue
+            again = read_markets(prices, lengths, other, blanks=Blanks.NON_RUNNERS)
+            priced = count_by_row(~np.isnan(again.decimal_odds), lengths) > 1
+            ordinary = remove_margins(again, Method.BASIC, Terms()).booksum < HIGH_BOOKSUM
+            if ordinary.sum() > (1 - _MOST_UNREAD) * (priced.sum() + len(again.errors)):
+                return f'The format "{other}" reads them: set format to that.'
+    return "No other format reads them. Check that each market has all its outcomes, and no more."
