@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pydantic import ValidationError
 
 from app.settings import Settings
-from app.threads import ONE_THREAD
+from app.workers.threads import ONE_THREAD
 
 _FLAGS = {"host": "address to listen on", "port": "port", "workers": "serving processes"}
 
@@ -28,9 +28,9 @@ def main() -> None:
     commands.add_parser("openapi", help="print the OpenAPI document")
     arguments = vars(parser.parse_args())
     if arguments["command"] == "openapi":
-        from app.openapi import describe_api
+        from app.main import create_app
 
-        print(json.dumps(describe_api(), indent=1))
+        print(json.dumps(create_app().openapi(), indent=1))
         return
     # The serving processes read their settings from the environment.
     os.environ.update({f"BOOKSUM_{n.upper()}": arguments[n] for n in _FLAGS if arguments[n]})
@@ -46,7 +46,7 @@ def _serve(settings: Settings) -> None:
     os.environ.update(ONE_THREAD)
     import uvicorn
 
-    from app.protocol import HttpProtocol
+    from app.http.protocol import HttpProtocol
 
     with ExitStack() as stack:
         if settings.workers > 1:

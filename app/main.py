@@ -3,29 +3,31 @@
 import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib.metadata import metadata
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 
-from app.auth import ApiKeys
-from app.dispatch import Dispatch
-from app.metrics import Metrics
-from app.observe import Observe
-from app.openapi import describe_api
-from app.pool import Pool
-from app.problems import RefusalError, problem_reply
-from app.routes import OPERATIONS, page, system
+from app.http.gateway import Gateway
+from app.http.metrics import Metrics
+from app.http.observe import Observe
+from app.http.problems import RefusalError, problem_reply
+from app.http.route import Shortcut
+from app.http.validation import refusal
+from app.openapi import polish_document
+from app.routes import OPERATIONS, ROUTES, page, system
 from app.settings import Settings
-from schemas.problems import ErrorCode
-from services.errors import quote
+from app.workers.pool import WorkerPool
+from services.errors import ErrorCode, quote
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     settings = settings or Settings()
-    metrics = Metrics()
-    pool = Pool(settings.heavy_workers, settings.queue_size, metrics)
+    metrics, about = Metrics(), metadata("booksum")
+    pool = WorkerPool(settings.heavy_workers, settings.queue_size, metrics)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -36,6 +38,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     app = FastAPIOffline(
         title="booksum",
+        version=about["Version"],
+        description=f"{about['Summary']}.",
+        routes=[*ROUTES, *system.router.routes],
+        separate_input_output_schemas=False,
         redoc_url=None,
         lifespan=lifespan,
         redirect_slashes=False,
@@ -44,15 +50,14 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         # Requests are observed by `Observe`, and nothing is sent anywhere else.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    app.openapi = describe_api  # type: ignore[method-assign]
-    app.state.metrics, app.state.keys = metrics, ApiKeys(settings.api_keys)
-    app.include_router(system.router)
+    polish_document(app)
+    app.state.metrics, app.state.gateway = metrics, Gateway(settings, pool)
     page.mount(app)
-    for kind in (HTTPException, RefusalError, Exception):
+    for kind in (HTTPException, RequestValidationError, RefusalError, Exception):
         app.add_exception_handler(kind, _answer_error)
 
     # The last middleware added is the first that a request meets.
-    app.add_middleware(Dispatch, settings=settings, pool=pool, keys=app.state.keys)
+    app.add_middleware(Shortcut, routes=app.routes, gateway=app.state.gateway)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -67,14 +72,16 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
 
 async def _answer_error(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        path = quote(request.scope["path"])
-        if error.status_code == 405:
-            allow = [(b"allow", b"GET, HEAD")]
-            error = RefusalError(ErrorCode.METHOD_NOT_ALLOWED, f"{path} takes GET.", headers=allow)
-        else:
-            detail = f"There is nothing at {path}. /docs lists the operations."
-            error = RefusalError(ErrorCode.NOT_FOUND, detail)
+    path = quote(request.scope["path"])
+    if isinstance(error, RequestValidationError):
+        error = refusal([problem | {"loc": problem["loc"][1:]} for problem in error.errors()])
+    elif isinstance(error, HTTPException) and error.status_code == 405:
+        allowed = (error.headers or {}).get("Allow", "GET, HEAD")
+        detail, allow = f"{path} takes {allowed}.", [(b"allow", allowed.encode())]
+        error = RefusalError(ErrorCode.METHOD_NOT_ALLOWED, detail, headers=allow)
+    elif isinstance(error, HTTPException):
+        detail = f"There is nothing at {path}. /docs lists the operations."
+        error = RefusalError(ErrorCode.NOT_FOUND, detail)
     reply = problem_reply(error)
     headers = {name.decode(): value.decode() for name, value in reply.headers}
     return Response(reply.body, reply.status, headers, reply.media_type.decode())

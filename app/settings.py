@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, create_model
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from services.limits import Limits
+from services.job import Limits
 
 
 def _split(value: object) -> object:

@@ -2,7 +2,7 @@
 
 import os
 
-from app.threads import ONE_THREAD
+from app.workers.threads import ONE_THREAD
 
 # The peers and the measuring process get the one thread that booksum gives itself.
 os.environ.update(ONE_THREAD)

@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.harness import heading, row
-from services.calibration.design import Plan
-from services.calibration.odds import Question, calibrate_odds
+from services.calibration.design import Plan, Question
+from services.calibration.odds import calibrate_odds
 from services.dropping import Ledger
 from services.margins.method import Method, Terms
-from services.odds.reading import Markets
+from services.odds import Markets
 from tests.simulation import football
 
 SAMPLES = 4000

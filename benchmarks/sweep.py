@@ -12,7 +12,7 @@ import timeit
 import orjson
 from python_calamine import CalamineWorkbook
 
-from app.multipart import read_parts
+from app.http.multipart import read_parts
 from benchmarks import inputs
 from benchmarks.harness import (
     Request,
@@ -26,7 +26,6 @@ from benchmarks.harness import (
     send,
     warm_up,
 )
-from services.limits import Limits
 from services.margins.method import Method
 from services.ordering.model import ModelName
 from tests.support import serve
@@ -173,7 +172,7 @@ def input_and_output(request, response):
     if request.content_type == "application/json":
         reading = seconds(lambda: orjson.loads(request.body))
     else:
-        upload = dict(read_parts(request.content_type.encode(), request.body, Limits()))["files"]
+        upload = dict(read_parts(request.content_type.encode(), request.body))["files"]
         reading = seconds(lambda: read_table(upload.content))
     if response.startswith(b"<"):
         return reading

@@ -1,8 +1,9 @@
-"""What all schemas share: strict scalar types, field helpers and warnings."""
+"""What all schemas share: strict scalar types, and helpers for fields."""
 
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -13,26 +14,25 @@ from pydantic import (
 from pydantic_core import core_schema
 
 from services.errors import InvalidRequestError
-from services.notices import WarningCode
+from services.margins import Terms
+from services.odds import PriceRows, gather_rows
 
 _T = TypeVar("_T")
 LARGEST_INDEX = 1_000_000
+_TERMS = Terms()
 # Where a default depends on the request, its usual value asks for nothing either.
 _USUAL = {"format": "decimal", "method": "basic", "min_booksum": 0.9, "max_booksum": 2}
 
 
 def either(message: str, *choices: core_schema.CoreSchema) -> GetPydanticSchema:
     """A union that fails with one plain message, and not with one for each of its members."""
-    return GetPydanticSchema(
-        lambda *_: core_schema.nullable_schema(
-            core_schema.union_schema(
-                list(choices),
-                mode="left_to_right",
-                custom_error_type="wrong_type",
-                custom_error_message=message,
-            )
-        )
+    union = core_schema.union_schema(
+        list(choices),
+        mode="left_to_right",
+        custom_error_type="wrong_type",
+        custom_error_message=message,
     )
+    return GetPydanticSchema(lambda *_: core_schema.nullable_schema(dict(union)))
 
 
 def whole_number(lowest: int, highest: int = LARGEST_INDEX) -> core_schema.CoreSchema:
@@ -50,9 +50,9 @@ Number = Annotated[float, Strict()]
 Integer = Annotated[int, Strict()]
 Flag = Annotated[bool, Strict()]
 Index = Annotated[int, Strict(), Field(ge=0, le=LARGEST_INDEX)]
-Chance = Annotated[float, Strict(), Field(ge=0, le=1)]
 # A list of a million wrong values gives one error, not a million.
 Many = Annotated[list[_T], Field(fail_fast=True)]
+Some = Annotated[list[_T], Field(fail_fast=True, min_length=1)]
 Price = Annotated[
     float | str | None,
     either(
@@ -61,6 +61,11 @@ Price = Annotated[
         core_schema.str_schema(strict=True),
     ),
 ]
+# Held as arrays, since as Python lists the prices take more memory than all that follows.
+if TYPE_CHECKING:
+    MarketPrices = PriceRows
+else:
+    MarketPrices = Annotated[Some[Many[Price]], AfterValidator(gather_rows)]
 
 
 def about(description: str, **constraints: Any) -> Any:
@@ -81,32 +86,15 @@ def example(body: dict[str, Any]) -> ConfigDict:
 class Schema(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
+    def terms(self) -> Terms:
+        """Those of the terms of a market that this request has fields for."""
+        return Terms._make(map(vars(self).get, Terms._fields, _TERMS))
+
     def refuse_ignored(self, names: str, reason: str) -> None:
         """Refuse those of these options that are not at their default."""
         for name in names.split():
             value, default = getattr(self, name), type(self).model_fields[name].default
             given = tuple(value) if isinstance(value, list) else value
             if given not in (default, _USUAL.get(name, default)):
-                raise InvalidRequestError(f"{name} has no effect {reason}. Leave it out.", name)
-
-    def refuse_repeats(self, name: str) -> None:
-        values = getattr(self, name)
-        if len(set(values)) < len(values):
-            raise InvalidRequestError(f"{name} names the same thing twice. Give each once.", name)
-
-
-class Notice(Schema):
-    """Something to know about an answer that is still valid."""
-
-    code: WarningCode = about("The kind of warning.")
-    detail: str = about("The warning in plain words.")
-
-
-class Result(Schema):
-    warnings: list[Notice] = about("Usually empty.")
-
-
-class BatchNotice(Notice):
-    """A warning about some of the markets in a batch."""
-
-    markets: list[int] = about("The indexes of the markets that it applies to.")
+                problem = f"has no effect {reason}. Leave it out."
+                raise InvalidRequestError("no_effect", problem, name)

@@ -1,21 +1,19 @@
 """Requests to test probabilities against results."""
 
 from enum import StrEnum
-from itertools import pairwise
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, WithJsonSchema, model_validator
+from pydantic import WithJsonSchema
 from pydantic_core import core_schema
 
 from schemas.base import (
-    Chance,
     Flag,
     Index,
-    Integer,
     Many,
+    MarketPrices,
     Number,
-    Price,
     Schema,
+    Some,
     about,
     either,
     example,
@@ -23,12 +21,24 @@ from schemas.base import (
     option,
     whole_number,
 )
-from schemas.examples import FORECASTS, MARKETS
-from schemas.margins import BookOptions, MethodOptions
-from schemas.statistics import AlphaOption
-from services.calibration.design import KNOT_QUANTILES, LARGEST_COVARIATE
-from services.errors import InvalidRequestError
-from services.margins.method import Method
+from schemas.examples import FORECASTS, MARKETS, REPORT
+from schemas.options import (
+    Alpha,
+    Beta,
+    Bins,
+    Distinct,
+    Format,
+    GrossMargin,
+    KnotQuantiles,
+    MaxBooksum,
+    MinBooksum,
+)
+from schemas.responses import publish
+from services.calibration.design import LARGEST_COVARIATE, Plan, Question
+from services.calibration.results import Calibration
+from services.margins import Method
+
+publish(Calibration, "CalibrationResponse", REPORT)
 
 Winner = Annotated[
     float | None,
@@ -68,64 +78,66 @@ Level = Annotated[
         core_schema.int_schema(strict=True),
     ),
 ]
+Covariates = Annotated[
+    dict[str, Many[Covariate]],
+    option(
+        dict, "By name, a number for each row. A null leaves the row out of the fits with them."
+    ),
+]
+Factors = Annotated[
+    dict[str, Many[Level]],
+    option(dict, "By name, a label for each row. Each level but the first gets a coefficient."),
+]
 
 
-class StudyOptions(AlphaOption):
-    knot_quantiles: Many[Chance] = option(
-        KNOT_QUANTILES, "Where the spline's knots go, increasing.", min_length=3, max_length=12
-    )
-    bins: Integer = option(10, "How many bins of near-equal count.", ge=1, le=100)
-
-    @model_validator(mode="after")
-    def _increasing(self) -> Self:
-        if any(a >= b for a, b in pairwise(self.knot_quantiles)):
-            detail = f"knot_quantiles is {list(self.knot_quantiles)}, and must increase."
-            raise InvalidRequestError(detail, "knot_quantiles")
-        return self
-
-
-class OddsStudyOptions(StudyOptions, MethodOptions, BookOptions):
+class OddsStudyOptions(Schema):
+    format: Format
+    min_booksum: MinBooksum
+    max_booksum: MaxBooksum
+    gross_margin: GrossMargin
+    beta: Beta
+    alpha: Alpha
+    knot_quantiles: KnotQuantiles
+    bins: Bins
     outcome: Index = option(0, "The index of the outcome to test in each market.")
     favourite: Flag = option(False, "Test each market's shortest price instead of `outcome`.")
-    methods: Many[Method] = option(
+    methods: Distinct[Method] = option(
         (Method.BASIC, Method.SHIN),
         "Each gets a report, and is set against the first.",
         min_length=1,
     )
 
-    @model_validator(mode="after")
-    def _one_outcome(self) -> Self:
-        self.refuse_repeats("methods")
+    def question(self) -> Question:
         if self.favourite:
             self.refuse_ignored("outcome", "when favourite is true")
-        return self
+        return Question(self.methods, self.terms(), None if self.favourite else self.outcome)
 
 
-class CovariateValues(StudyOptions):
-    covariates: dict[str, Many[Covariate]] = option(
-        dict, "By name, a number for each row. A null leaves the row out of the fits that use them."
-    )
-    factors: dict[str, Many[Level]] = option(
-        dict, "By name, a label for each row. Each level but the first gets a coefficient."
-    )
-
-
-class CalibrationRequest(CovariateValues, OddsStudyOptions):
+class CalibrationRequest(OddsStudyOptions):
     """Markets and their results. The example is simulated."""
 
     model_config = example(MARKETS)
-    odds: Many[Many[Price]] = about("The prices of each market.", min_length=1)
+    odds: MarketPrices = about("The prices of each market.")
     results: Many[Winner] = about("The index of the outcome that happened; null if void.")
+    covariates: Covariates
+    factors: Factors
 
 
-class ForecastsRequest(CovariateValues):
+class ForecastsRequest(Schema):
     """Any forecaster's probabilities, and what happened. The example is simulated."""
 
     model_config = example(FORECASTS)
-    probabilities: Annotated[Many[Number], Field(min_length=1)] = about(
-        "One for each row, strictly between 0 and 1."
-    )
+    probabilities: Some[Number] = about("One for each row, from 0 to 1.")
     occurred: Many[Occurred] = about("Whether each event happened; null if void.")
+    alpha: Alpha
+    knot_quantiles: KnotQuantiles
+    bins: Bins
+    covariates: Covariates
+    factors: Factors
+
+
+def plan_of(body: CalibrationRequest | ForecastsRequest) -> Plan:
+    return Plan(body.covariates, body.factors, body.knot_quantiles, body.alpha, body.bins)
 
 
 class ImageFormat(StrEnum):

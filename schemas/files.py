@@ -9,10 +9,10 @@ from pydantic_core import core_schema
 
 from schemas.base import Many, Schema, about, example, option
 from schemas.calibration import OddsStudyOptions
-from schemas.margins import METHOD, BookOptions, MethodOptions, WinnersOption
+from schemas.margins import BookRequest
+from schemas.options import Beta, Distinct, GrossMargin, MarginMethod
 from schemas.races import RaceFitOptions
-from services.limits import Limits
-from services.margins.method import Method
+from services.job import current_limits
 from services.tables.dataset import Files
 from services.tables.dates import DateOrder
 from services.tables.numbers import DecimalMark
@@ -48,10 +48,15 @@ class UploadForm(Schema):
         except (ValueError, LookupError):
             raise ValueError("it should name a text encoding, such as cp1251") from None
 
-    def upload(self, limits: Limits, date_order: DateOrder | None = None) -> Files:
+    def upload(self, date_order: DateOrder | None = None) -> Files:
         stated = vars(self)["format"]
         return Files(
-            self.files, limits, self.encoding or None, self.decimal_mark, date_order, stated
+            self.files,
+            current_limits(),
+            self.encoding or None,
+            self.decimal_mark,
+            date_order,
+            stated,
         )
 
 
@@ -60,11 +65,13 @@ class MarketsForm(UploadForm):
     odds_columns: Many[str] = _names("In any other table, the column of each outcome's price.")
 
 
-class ImpliedFileForm(MethodOptions, WinnersOption, BookOptions, MarketsForm):
+class ImpliedFileForm(BookRequest, MarketsForm):
     """Tables with a row for each market."""
 
     model_config = example({"files": ["@examples/season.csv"], "method": "shin"})
-    method: Method = option(Method.SHIN, METHOD)
+    gross_margin: GrossMargin
+    beta: Beta
+    method: MarginMethod
 
 
 class CalibrationForm(OddsStudyOptions, MarketsForm):
@@ -80,16 +87,14 @@ class CalibrationForm(OddsStudyOptions, MarketsForm):
     won_column: str = _name("With a row for each selection, the column that says if it won.")
     probability_column: str = _name("With a row for each forecast, the column of its probability.")
     event_column: str = _name("Only the last market with each value in this column counts.")
-    covariates: Many[str] = _names(
+    covariates: Distinct[str] = _names(
         "Numeric columns. Football files also have `form` and `weekend`."
     )
-    factors: Many[str] = _names("Columns of labels. Football files also have `season`.")
+    factors: Distinct[str] = _names("Columns of labels. Football files also have `season`.")
     date_order: DateOrder | None = option(None, "For a file in which 01/02/2024 is ambiguous.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        self.refuse_repeats("covariates")
-        self.refuse_repeats("factors")
         if self.probability_column:
             ignored = "format methods outcome favourite gross_margin beta min_booksum max_booksum"
             self.refuse_ignored(ignored, "on forecasts")

@@ -1,77 +1,95 @@
 """Finishing orders from win odds."""
 
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated
 
-from pydantic import Field, model_validator
-
-from schemas.base import Index, Integer, Many, Number, Price, Result, Schema, about, example, option
-from schemas.margins import BookOptions, MethodOptions
-from schemas.models import AnyModel, default_model
-from schemas.problems import BatchResult
+from schemas.base import (
+    Index,
+    Integer,
+    Many,
+    MarketPrices,
+    Number,
+    Price,
+    Schema,
+    Some,
+    about,
+    example,
+    option,
+)
+from schemas.options import Beta, Distinct, Format, GrossMargin, MaxBooksum, MinBooksum
+from schemas.responses import publish, wire_type
 from services.errors import InvalidRequestError
-from services.margins.method import Method
+from services.margins import Method
+from services.ordering import RaceCard, Wanted
+from services.ordering.batch import Orderings
+from services.ordering.model import OrderModel
 from services.ordering.pools import Pool
+from services.ordering.pricing import Ordering
+from services.ordering.running_times import Henery
+
+publish(Ordering, "OrderingResponse")
+publish(Orderings, "OrderingBatchResponse")
 
 _PROBABILITIES = "In place of `odds`: win probabilities that sum to 1, within 2%."
+WinOdds = Annotated[
+    Many[Price] | None, option(None, 'Each runner\'s win price; "NR" for a non-runner.')
+]
+WinProbabilities = Annotated[Many[Number] | None, option(None, _PROBABILITIES)]
+Scratched = Annotated[
+    Many[Index],
+    option((), "Runners that were priced and then withdrawn. The others keep their abilities."),
+]
+if TYPE_CHECKING:
+    Model = OrderModel
+else:
+    Model = Annotated[
+        wire_type(OrderModel), option(Henery, "The order model. By default `henery`.")
+    ]
 
 
-class RaceOptions(MethodOptions, BookOptions):
-    method: Method = option(
-        Method.BASIC, "How the margin is removed. `basic` suits tote odds, `shin` a bookmaker's."
-    )
-
-
-class ModelOptions(RaceOptions):
-    model: AnyModel = option(default_model, "The order model. The default is `henery`.")
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        odds, probabilities = (vars(self)[name] for name in ("odds", "probabilities"))
-        if (odds is None) == (probabilities is None):
-            both = "" if odds is None else ", and not both"
-            raise InvalidRequestError(f"Give either odds or probabilities{both}.", "odds")
-        if odds is None:
-            ignored = "method gross_margin beta min_booksum max_booksum"
-            self.refuse_ignored(
-                ignored if "bets" in vars(self) else f"format {ignored}", "on probabilities"
-            )
-        return self
-
-
-class RaceRequest(ModelOptions):
-    odds: Many[Price] | None = option(None, 'Each runner\'s win price; "NR" for a non-runner.')
-    probabilities: Many[Number] | None = option(None, _PROBABILITIES)
-    scratched: Many[Index] = option(
-        (), "Runners that were priced and then withdrawn. The others keep their abilities."
-    )
+def check_source(request: Schema, for_odds: str) -> None:
+    """A race has odds or else probabilities. The options `for_odds` are refused beside those."""
+    odds, probabilities = (getattr(request, name) for name in ("odds", "probabilities"))
+    if (odds is None) == (probabilities is None):
+        both = "" if odds is None else ", and not both"
+        raise InvalidRequestError("one_of", f"Give either odds or probabilities{both}.", "odds")
+    if odds is None:
+        request.refuse_ignored(for_odds, "on probabilities")
 
 
 class OrderingOptions(Schema):
+    format: Format
+    min_booksum: MinBooksum
+    max_booksum: MaxBooksum
+    gross_margin: GrossMargin
+    beta: Beta
+    method: Method = option(
+        Method.BASIC, "How the margin is removed. `basic` suits tote odds, `shin` a bookmaker's."
+    )
+    model: Model
     positions: Integer = option(
         3, "The depth of `ranks` and `place`, cut to the number of starters.", ge=1, le=1_000_000
     )
-    pools: Many[Pool] = option((), "The pools to list.")
+    pools: Distinct[Pool] = option((), "The pools to list.")
     top: Integer | None = option(
         None, "Keep only this many of each pool's likeliest combinations.", ge=1, le=10**9
     )
 
-    @model_validator(mode="after")
-    def _pools(self) -> Self:
-        self.refuse_repeats("pools")
+    def wanted(self) -> Wanted:
+        check_source(self, "format method gross_margin beta min_booksum max_booksum")
         if not self.pools:
             self.refuse_ignored("top", "without pools")
-        return self
+        return Wanted(self.model, self.positions, self.pools, self.top)
 
 
 class Ticket(Schema):
     """A straight bet, box, key or wheel."""
 
-    positions: Many[Annotated[Many[Index], Field(min_length=1)]] = about(
-        "For each of the first positions, the runners allowed there.", min_length=1
+    positions: Some[Some[Index]] = about(
+        "For each of the first positions, the runners allowed there."
     )
 
 
-class OrderingRequest(OrderingOptions, RaceRequest):
+class OrderingRequest(OrderingOptions):
     """One race."""
 
     model_config = example(
@@ -82,52 +100,20 @@ class OrderingRequest(OrderingOptions, RaceRequest):
             "tickets": [{"positions": [[0], [1, 2, 3], [1, 2, 3]]}],
         }
     )
+    odds: WinOdds
+    probabilities: WinProbabilities
+    scratched: Scratched
     tickets: Many[Ticket] = option((), "Tickets to price.")
 
+    def card(self) -> RaceCard:
+        return RaceCard(self.odds, self.probabilities, self.method, self.terms(), self.scratched)
 
-class OrderingBatchRequest(OrderingOptions, ModelOptions):
+
+class OrderingBatchRequest(OrderingOptions):
     """Many races."""
 
     model_config = example(
         {"odds": [[2, 3, 4], [2.6, 3.8, 5, 7, 10]], "pools": ["exacta"], "top": 2}
     )
-    odds: Many[Many[Price]] | None = option(None, "Win prices for each race.", min_length=1)
-    probabilities: Many[Many[Number]] | None = option(None, _PROBABILITIES, min_length=1)
-
-
-class PoolPrices(Schema):
-    """A pool's combinations, likeliest first."""
-
-    name: Pool = about("The pool.")
-    runners: list[list[int]] = about("Each combination; ascending where order does not matter.")
-    probabilities: list[float] = about("The chance that each combination pays.")
-
-
-class TicketPrice(Schema):
-    """What a ticket is worth."""
-
-    probability: float = about("The chance that the result satisfies the ticket.")
-    fair_odds: float = about("1 / probability, on the ticket's whole stake.")
-    combinations: int = about("How many finishing orders the ticket covers.")
-
-
-class OrderingResponse(Result):
-    """A priced race. Non-runners and scratched runners have zeros, and are in no pool."""
-
-    model: AnyModel = about("The model, with its defaults filled in.")
-    method: Method | None = about("The margin method; null if probabilities were sent.")
-    booksum: float | None = about("Of the odds; null if probabilities were sent.")
-    win: list[float] = about("Each runner's chance of winning.")
-    abilities: list[float | None] | None = about(
-        "Lower is better. Null for a runner that does not start, and for the model `discount`."
-    )
-    ranks: list[list[float]] = about("`ranks[i][r]`: the chance that runner i is in position r+1.")
-    place: list[list[float]] = about("`place[i][r]`: the chance of that position or better.")
-    pools: list[PoolPrices] = about("In the order asked for.")
-    tickets: list[TicketPrice] = about("In the order asked for.")
-
-
-class OrderingBatchResponse(BatchResult):
-    """Many priced races."""
-
-    results: list[OrderingResponse | None] = about("For each race; null if it failed.")
+    odds: MarketPrices | None = option(None, "Win prices for each race.")
+    probabilities: Some[Many[Number]] | None = option(None, _PROBABILITIES)

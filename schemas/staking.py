@@ -1,16 +1,25 @@
 """Kelly stakes on one race."""
 
-from typing import Annotated, Self
+from enum import StrEnum
+from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model
 
-from schemas.base import Index, Integer, Many, Number, Price, Result, Schema, about, example, option
-from schemas.models import AnyModel
-from schemas.ordering import RaceRequest
+from schemas.base import Index, Integer, Many, Number, Price, Schema, about, example, option
+from schemas.options import Beta, Format, GrossMargin, MaxBooksum
+from schemas.ordering import Model, Scratched, WinOdds, WinProbabilities, check_source
+from schemas.responses import publish
+from services import staking
 from services.errors import InvalidRequestError
-from services.margins.method import Method
-from services.staking.bets import BetPool
+from services.margins import Method
+from services.ordering import RaceCard
+from services.ordering.pools import SHAPES, Pool
+from services.staking.bets import SingleRunner
 
+publish(staking.Stakes, "StakeResponse")
+
+BetPool = StrEnum("BetPool", {pool.name: pool.value for pool in (*SingleRunner, *Pool)})  # type: ignore[misc]
+BetPool.__doc__ = "A kind of bet."
 Money = Annotated[Number, Field(ge=1e-6, le=1e15)]
 MoneyByRunner = Many[Annotated[Number, Field(ge=0, le=1e15)] | None]
 
@@ -26,15 +35,16 @@ class Bet(Schema):
     )
 
 
-class PoolTotals(Schema):
-    """The money in each pool with one winning combination. Its bets dilute their own payouts."""
-
-    win: Money | None = option(None, "The money in the win pool.")
-    exacta: Money | None = option(None, "The money in the exacta pool.")
-    trifecta: Money | None = option(None, "The money in the trifecta pool.")
-    superfecta: Money | None = option(None, "The money in the superfecta pool.")
-    quinella: Money | None = option(None, "The money in the quinella pool.")
-    trio: Money | None = option(None, "The money in the trio pool.")
+_TOTALS: dict[str, Any] = {
+    pool.value: (Money | None, option(None, f"The money in the {pool} pool."))
+    for pool in (SingleRunner.WIN, *(p for p, shape in SHAPES.items() if shape.size == shape.depth))
+}
+PoolTotals = create_model(
+    "PoolTotals",
+    __base__=Schema,
+    __doc__="The money in each pool with one winning combination. Its bets dilute their payouts.",
+    **_TOTALS,
+)
 
 
 class Tote(Schema):
@@ -49,8 +59,12 @@ class Tote(Schema):
         None, "The money on each runner to be in the first three. Offers that bet on all of them."
     )
 
+    def build(self) -> staking.Tote:
+        totals = {pool: money for pool, money in dict(self.totals or {}).items() if money}
+        return staking.Tote(self.take, totals, self.place_pool, self.show_pool)
 
-class StakeRequest(RaceRequest):
+
+class StakeRequest(Schema):
     """A race, and the bets on offer."""
 
     model_config = example(
@@ -64,7 +78,15 @@ class StakeRequest(RaceRequest):
             ],
         }
     )
-    method: Method | None = option(  # type: ignore[assignment]
+    odds: WinOdds
+    probabilities: WinProbabilities
+    scratched: Scratched
+    model: Model
+    format: Format
+    max_booksum: MaxBooksum
+    gross_margin: GrossMargin
+    beta: Beta
+    method: Method | None = option(
         None,
         "How the margin is removed from `odds`: `shin` suits a bookmaker's, `basic` a tote's. "
         "Required, unless there is `tote` or the format is `amount`.",
@@ -84,33 +106,12 @@ class StakeRequest(RaceRequest):
     kelly_fraction: Number = option(1.0, "Scales the stakes: 0.5 is half Kelly.", gt=0, le=1)
     tote: Tote | None = option(None, "Without it, all odds are fixed.")
 
-    @model_validator(mode="after")
-    def _bankroll(self) -> Self:
+    def card(self) -> RaceCard:
+        check_source(self, "method gross_margin beta min_booksum max_booksum")
+        return RaceCard(self.odds, self.probabilities, self.method, self.terms(), self.scratched)
+
+    def staking(self) -> staking.Staking:
         if self.tote is not None and self.bankroll is None:
-            raise InvalidRequestError(
-                "bankroll is required with tote, in the pools' currency: stakes move the price.",
-                "bankroll",
-            )
-        return self
-
-
-class ToteStakes(Schema):
-    """Stakes in the place and show pools."""
-
-    place_stakes: list[float] | None = about("For each runner; null without `place_pool`.")
-    show_stakes: list[float] | None = about("For each runner; null without `show_pool`.")
-
-
-class StakeResponse(Result):
-    """The stakes that maximise the expected logarithm of wealth, times `kelly_fraction`."""
-
-    method: Method | None = about("The margin method; null if probabilities were sent.")
-    model: AnyModel = about("The order model, with its defaults filled in.")
-    stakes: list[float] = about("For each bet, in the bankroll's currency.")
-    probabilities: list[float] = about("The chance that each bet pays.")
-    expected_values: list[float] = about(
-        "Profit per unit staked; in a tote pool, at the price that these stakes leave."
-    )
-    tote: ToteStakes | None = about("Null without a place or show pool.")
-    total_stake: float = about("Of all the stakes. Never more than the bankroll.")
-    expected_log_growth: float = about("The expected change in ln(wealth) at these stakes.")
+            problem = "is required with tote, in the pools' currency: stakes move the price."
+            raise InvalidRequestError("required", problem, "bankroll")
+        return staking.Staking(self.bankroll or 1.0, self.kelly_fraction, self.max_expected_value)

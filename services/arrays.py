@@ -1,10 +1,12 @@
 """Array types, and helpers for many markets of different lengths held in one flat array."""
 
 from collections.abc import Iterator, Sequence, Sized
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from services.job import check_limit
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -26,6 +28,19 @@ def starts_of(lengths: Ints) -> Ints:
 def row_numbers(lengths: Ints) -> Ints:
     """The row that each flat element belongs to."""
     return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def first(flags: Mask) -> int | None:
+    """The index of the first flag that is set."""
+    return int(flags.argmax()) if flags.any() else None
+
+
+def check_rows(lengths: Ints, kind: Literal["markets", "races"], *path: str | int) -> None:
+    """Refuse too many markets or races, or one that is too long."""
+    items = "outcomes" if kind == "markets" else "runners"
+    check_limit(f"max_{kind}", len(lengths), kind, *path)
+    longest = int(lengths.argmax())
+    check_limit(f"max_{items}", int(lengths[longest]), f"{items} in a {kind[:-1]}", *path, longest)
 
 
 def count_by_row(flags: Mask, lengths: Ints) -> Ints:

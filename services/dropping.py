@@ -1,4 +1,4 @@
-"""The record of which rows were left out of an analysis, and why."""
+"""The record of what an analysis read, which rows it left out, and why."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,8 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from services.arrays import Ints, Mask
-from services.errors import BooksumError, NotEstimableError
-from services.odds.reading import MissingPriceError
+from services.errors import BooksumError, ErrorCode, NotEstimableError, quote
 
 ROWS_SHOWN = 20
 
@@ -19,10 +18,10 @@ class DropReason(StrEnum):
     DUPLICATE = "duplicate"
     VOID = "void"
     MISSING_PRICE = "missing_price"
-    INVALID_ODDS = "invalid_odds"
-    INCOMPLETE_MARKET = "incomplete_market"
-    OVERFULL_MARKET = "overfull_market"
-    NO_SOLUTION = "no_solution"
+    INVALID_ODDS = ErrorCode.INVALID_ODDS.value
+    INCOMPLETE_MARKET = ErrorCode.INCOMPLETE_MARKET.value
+    OVERFULL_MARKET = ErrorCode.OVERFULL_MARKET.value
+    NO_SOLUTION = ErrorCode.NO_SOLUTION.value
     UNPRICED_WINNER = "unpriced_winner"
     UNPRICED_OUTCOME = "unpriced_outcome"
     JOINT_FAVOURITES = "joint_favourites"
@@ -34,16 +33,48 @@ class DropReason(StrEnum):
 
 @dataclass(frozen=True)
 class Location:
+    """A line of an uploaded file."""
+
     file: str
+    """The file's name, with the sheet's if it has several."""
     line: int
+    """The line or sheet row, counted from 1."""
 
 
 @dataclass(frozen=True)
 class Dropped:
+    """Markets or races that were left out for one reason."""
+
     reason: DropReason
+    """Why."""
     count: int
+    """How many."""
     rows: list[int]
-    locations: list[Location] | None
+    """The indexes of the first 20."""
+    locations: list[Location] | None = None
+    """For an upload, where those 20 are."""
+
+
+@dataclass(frozen=True)
+class FileRead:
+    """One table of an upload."""
+
+    name: str
+    """The file's name, with the sheet's if it has several."""
+    rows: int
+    """Its rows of data."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """What was read from an upload."""
+
+    files: list[FileRead]
+    """In the order given."""
+    odds_columns: list[str]
+    """The columns of prices or probabilities."""
+    result_column: str
+    """The column of results."""
 
 
 _REASONS = list(DropReason)
@@ -70,10 +101,17 @@ class Ledger:
     def drop_errors(self, errors: Mapping[int, BooksumError]) -> None:
         for row, error in errors.items():
             if self._reasons[row] < 0:
-                missing = isinstance(error, MissingPriceError)
+                missing = error.reason == DropReason.MISSING_PRICE
                 reason = DropReason.MISSING_PRICE if missing else DropReason(error.code)
                 self._reasons[row] = _REASONS.index(reason)
-                self._first_error = self._first_error or error.detail
+                self._first_error = self._first_error or self.cite(row, error)
+
+    def cite(self, row: int, error: BooksumError) -> str:
+        """The words of an error in one market, at its line of a file or its index in a list."""
+        if self._locate is None:
+            return error.in_list("odds", row).detail
+        place, price = self._locate(row), "" if error.is_sentence else ": a price"
+        return error.words(f"{quote(place.file)}, line {place.line}{price}")
 
     def summary(self) -> list[Dropped]:
         entries = []
@@ -100,4 +138,4 @@ class Ledger:
             cause += f" Of {len(self._reasons):,} rows, these were dropped: {counts}."
         if self._first_error:
             cause += f" For example: {self._first_error}"
-        return NotEstimableError(cause)
+        return NotEstimableError("too_few_rows", cause)

@@ -4,31 +4,46 @@ from dataclasses import dataclass
 
 from scipy.special import chdtrc, ndtr, ndtri
 
+from services.results import Chance
+
 # Fewer observations than this for each coefficient cannot support a fit.
 ROWS_PER_COEFFICIENT = 5
 
 
 @dataclass(frozen=True)
-class ChiSquare:
+class Test:
+    """A χ² test."""
+
     statistic: float
+    """The test statistic."""
     df: int
-    p_value: float
+    """Its degrees of freedom."""
+    p_value: Chance
+    """The chance of a statistic this large if the null hypothesis holds."""
     rejected: bool
+    """Whether `p_value` is under `alpha`."""
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A fitted parameter."""
+
     name: str
+    """What it multiplies, or its name in the model."""
     estimate: float
+    """Its fitted value."""
     std_error: float | None
+    """Null on a bound, or where the likelihood is flat."""
     null_value: float | None
+    """Its value without bias; null if it has none."""
     p_value: float | None
+    """Of Wald's test of `null_value`; null if there is no such test."""
 
 
-def chi_square(statistic: float, df: int, alpha: float) -> ChiSquare:
+def chi_square(statistic: float, df: int, alpha: float) -> Test:
     statistic = max(float(statistic), 0.0)
     p_value = float(chdtrc(df, statistic))
-    return ChiSquare(statistic, df, p_value, p_value < alpha)
+    return Test(statistic, df, p_value, p_value < alpha)
 
 
 def two_sided(z: float) -> float:

@@ -24,10 +24,17 @@ class WarningCode(StrEnum):
 
 @dataclass(frozen=True)
 class Notice:
+    """Something to know about an answer that is still valid."""
+
     code: WarningCode
+    """The kind of warning."""
     detail: str
+    """The warning in plain words."""
 
 
 @dataclass(frozen=True)
 class BatchNotice(Notice):
+    """A warning about some of the markets in a batch."""
+
     markets: Ints
+    """The indexes of the markets that it applies to."""

@@ -2,7 +2,7 @@ import json
 import os
 from pathlib import Path
 
-from app.threads import ONE_THREAD
+from app.workers.threads import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 

@@ -8,10 +8,12 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import httpx
 import psutil
+from pydantic import TypeAdapter
 
 ROOT = Path(__file__).parents[1]
 BOOKSUM = str(Path(sys.executable).with_name("booksum"))
@@ -33,19 +35,39 @@ class Api:
         return self.client.post(path, files=parts, data=fields)
 
     def ok(self, path, body=None, files=None, **fields):
-        from app.routes import OPERATIONS
-
         response = self.send(path, body, files, **fields)
         assert response.status_code == 200, response.text
-        schema = OPERATIONS[path.partition("?")[0]].response
-        if isinstance(schema, tuple):
+        schema = _response_schema(path.partition("?")[0])
+        if schema is None:
             return response
-        schema.model_validate_json(response.content)
+        schema.validate_json(response.content)
         return response.json()
 
     def refused(self, code, path, body=None, files=None, **fields):
         """The detail of an error that must have that code."""
         return problem(self.send(path, body, files, **fields), code)["detail"]
+
+
+@cache
+def _response_schema(path):
+    from app.routes import ROUTES
+
+    model = next(route.response_model for route in ROUTES if route.path == path)
+    return model and TypeAdapter(model)
+
+
+@cache
+def describe_api():
+    from app.main import create_app
+
+    return create_app().openapi()
+
+
+def example_of(path):
+    """The name of an operation's request schema, and its example."""
+    (content,) = describe_api()["paths"][path]["post"]["requestBody"]["content"].values()
+    name = content["schema"].get("anyOf", [content["schema"]])[0]["$ref"].rpartition("/")[2]
+    return name, describe_api()["components"]["schemas"][name]["examples"][0]
 
 
 def problem(response, code):

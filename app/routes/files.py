@@ -1,69 +1,75 @@
-"""The same jobs on uploaded tables. These always run in a worker."""
+"""The same jobs on uploaded tables."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
-from app.operations import Context, operation
-from app.replies import Reply
+from fastapi import APIRouter
+
+from app.http.operation import heavy, streams_progress
+from app.http.replies import Reply
+from app.http.route import OperationRoute, returns_bytes
 from schemas.base import Schema
 from schemas.files import CalibrationForm, ImpliedFileForm, RacesForm
-from schemas.races import RacesResponse
-from schemas.reports import CalibrationResponse
+from services import calibration
 from services.calibration.design import Plan
-from services.odds.reading import Markets
-from services.races.study import study_races
+from services.calibration.results import Calibration
+from services.margins.method import check_terms
+from services.odds import Markets
+from services.races import RaceStudy, study_races
 from services.tables.calibration_input import Columns, read_observations
 from services.tables.covariates import read_covariates
 from services.tables.layouts import read_market_table
 from services.tables.priced_csv import price_table
 from services.tables.race_input import RaceColumns, read_races
 
+router = APIRouter(route_class=OperationRoute, tags=["files"])
 
-@operation("/implied/file", "Remove the margins in a spreadsheet", ("text/csv",))
-def implied_file(body: ImpliedFileForm, context: Context) -> Reply:
+
+@router.post(
+    "/implied/file",
+    summary="Remove the margins in a spreadsheet",
+    responses=returns_bytes("text/csv"),
+)
+@heavy
+def implied_file(body: ImpliedFileForm) -> Reply:
     """The rows as sent, with a probability for each outcome, booksum, parameter and error.
 
     The header `X-Booksum-Warnings` lists the codes of any warnings.
     """
-    terms = body.terms([body.method])
-    table = read_market_table(body.upload(context.limits), body.odds_columns, body.bookmaker)
-    content, codes = price_table(table, body.format, body.method, terms)
+    check_terms([body.method], body.terms())
+    table = read_market_table(body.upload(), body.odds_columns, body.bookmaker)
+    content, codes = price_table(table, body.format, body.method, body.terms())
     headers = [(b"x-booksum-warnings", ", ".join(codes).encode())] if codes else []
     return Reply(content, b"text/csv; charset=utf-8", headers=headers)
 
 
-@operation("/calibrate/file", "Test the odds or forecasts in files", CalibrationResponse)
-def calibrate_file(body: CalibrationForm, context: Context) -> dict[str, object]:
+@router.post("/calibrate/file", summary="Test the odds or forecasts in files")
+@heavy
+def calibrate_file(body: CalibrationForm) -> Calibration:
     """As `/calibrate`. The layouts of football-data.co.uk and tennis-data.co.uk need no options."""
-    from services.calibration.forecasts import calibrate_forecasts
-    from services.calibration.odds import Question, calibrate_odds
-
-    terms, files = body.terms(body.methods), body.upload(context.limits, body.date_order)
+    question, files = body.question(), body.upload(body.date_order)
     seen = read_observations(files, Columns(**_pick(body, Columns)), body.format)
     covariates, factors = read_covariates(seen, body.covariates, body.factors)
-    plan = Plan(covariates, factors, body.knot_quantiles, body.alpha, body.bins, context.limits)
+    plan = Plan(covariates, factors, body.knot_quantiles, body.alpha, body.bins)
     if seen.by_favourite:
         body.refuse_ignored("outcome", "on this table, which is always tested by its favourites")
+        question = replace(question, outcome=None, ordered=seen.rows is None)
     if isinstance(seen.forecasts, Markets):
-        outcome = None if body.favourite or seen.by_favourite else body.outcome
-        question = Question(body.methods, terms, outcome, seen.labels, ordered=seen.rows is None)
-        result = calibrate_odds(seen.forecasts, seen.results, question, plan, seen.ledger)
+        markets = replace(seen.forecasts, outcomes=seen.labels)
+        result = calibration.calibrate_odds(markets, seen.results, question, plan, seen.ledger)
     else:
-        result = calibrate_forecasts(seen.forecasts, seen.results, plan, seen.ledger)
-    return {"source": seen.source, **vars(result), "warnings": seen.data.warnings + result.warnings}
+        result = calibration.calibrate_forecasts(seen.forecasts, seen.results, plan, seen.ledger)
+    return replace(result, source=seen.source, warnings=seen.data.warnings + result.warnings)
 
 
-@operation(
-    "/calibrate/races/file", "Fit order models to results files", RacesResponse, streams=True
-)
-def calibrate_races_file(body: RacesForm, context: Context) -> dict[str, object]:
+@router.post("/calibrate/races/file", summary="Fit order models to results files")
+@heavy
+@streams_progress
+def calibrate_races_file(body: RacesForm) -> RaceStudy:
     """As `/calibrate/races`, from tables with a row for each runner."""
-    plan, columns = body.plan(), RaceColumns(**_pick(body, RaceColumns))
-    seen = read_races(body.upload(context.limits), columns, body.format)
-    study = study_races(
-        seen.markets, seen.finishes, seen.groups, plan, seen.ledger, context.progress
-    )
-    return {"source": seen.source, **vars(study), "warnings": seen.warnings + study.warnings}
+    seen = read_races(body.upload(), RaceColumns(**_pick(body, RaceColumns)), body.format)
+    study = study_races(seen.markets, seen.finishes, seen.groups, body.plan(), seen.ledger)
+    return replace(study, source=seen.source, warnings=seen.warnings + study.warnings)
 
 
 def _pick(body: Schema, target: type[Columns | RaceColumns]) -> dict[str, Any]:

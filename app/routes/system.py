@@ -5,11 +5,18 @@ from importlib.metadata import version
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 
+from schemas.base import Schema, about
 from schemas.problems import Problem
-from schemas.system import Health
 
 router = APIRouter(tags=["system"])
 _VERSION = version("booksum")
+
+
+class Health(Schema):
+    """The service is answering."""
+
+    status: str = about('Always "ok".')
+    version: str = about("The version of booksum.")
 
 
 @router.get("/health", operation_id="health", summary="Check that the service answers")
@@ -27,6 +34,7 @@ async def health() -> Health:
 )
 async def metrics(request: Request) -> PlainTextResponse:
     """Summed over the serving processes."""
-    request.app.state.keys.check(request.headers.get("authorization", "").encode("latin-1"))
+    authorization = request.headers.get("authorization", "").encode("latin-1")
+    request.app.state.gateway.keys.check(authorization)
     content = request.app.state.metrics.render()
     return PlainTextResponse(content, media_type="text/plain; version=0.0.4")

@@ -8,7 +8,8 @@ import numpy as np
 
 from services.arrays import Floats, Mask
 from services.errors import NotEstimableError, check_length, quote, shorten
-from services.limits import Limits
+from services.job import check_limit
+from services.margins import Method, Terms
 from services.notices import Notice, WarningCode
 
 KNOT_QUANTILES = (0.05, 0.275, 0.5, 0.725, 0.95)
@@ -24,14 +25,24 @@ class Plan:
     knot_quantiles: Sequence[float] = KNOT_QUANTILES
     alpha: float = 0.01
     bins: int = 10
-    limits: Limits = field(default_factory=Limits)
 
     def check_rows(self, rows: int) -> None:
-        self.limits.check("max_markets", rows, "rows")
-        self.limits.check("max_covariates", len(self.covariates) + len(self.factors), "covariates")
+        check_limit("max_markets", rows, "rows")
+        check_limit("max_covariates", len(self.covariates) + len(self.factors), "covariates")
         for group, columns in (("covariates", self.covariates), ("factors", self.factors)):
             for name, values in columns.items():
                 check_length(len(values), rows, "rows", group, name)
+
+
+@dataclass(frozen=True)
+class Question:
+    """Which probabilities to test. An `outcome` of None means each market's favourite."""
+
+    methods: Sequence[Method]
+    terms: Terms
+    outcome: int | None
+    # Whether the outcomes' order means something, as the ranked probability score needs.
+    ordered: bool = True
 
 
 @dataclass(frozen=True)
@@ -59,8 +70,9 @@ def place_knots(x: Floats, quantiles: Sequence[float]) -> Floats:
     distinct = 1 + np.count_nonzero(np.diff(ordered) > 1e-9)
     if len(knots) < 3 or distinct <= len(knots):
         raise NotEstimableError(
+            "too_few_values",
             f"the probabilities take {distinct} distinct values and give {len(knots)} distinct "
-            "knots, and a spline needs three knots and more values than knots"
+            "knots, and a spline needs three knots and more values than knots",
         )
     return np.asarray(knots)
 
@@ -92,13 +104,13 @@ def build_covariates(plan: Plan, kept: Mask, warnings: list[Notice]) -> Covariat
     complete = np.asarray(~np.isnan(known).any(axis=0))
     present = {name: np.unique(codes[complete]) for name, (_, codes) in factors.items()}
     width = len(numbers) + sum(max(len(found) - 1, 1) for found in present.values())
-    plan.limits.check("max_covariates", width, "covariate columns, counting factor levels")
-    plan.limits.check("max_values", width * len(complete), "rows × covariate columns")
+    check_limit("max_covariates", width, "covariate columns, counting factor levels")
+    check_limit("max_values", width * len(complete), "rows × covariate columns")
     names = [shorten(name) for name in numbers]
     columns = [values[complete] for values in numbers.values()]
     for name, (levels, codes) in factors.items():
         # A factor left with one level stays as a constant column, which the fits then name.
-        for code in present[name][len(present[name]) > 1 :]:
+        for code in present[name][1:] if len(present[name]) > 1 else present[name]:
             names.append(f"{shorten(name)}[{shorten(levels[int(code)])}]")
             columns.append((codes[complete] == code).astype(float))
     return Covariates(names, np.array(columns).reshape(len(names), int(complete.sum())), complete)

@@ -1,7 +1,6 @@
 """Koning and Zijm's Figure 1: each method's linear and spline fit against the 45° line."""
 
 import io
-from collections.abc import Sequence
 
 import numpy as np
 from matplotlib import rc_context
@@ -9,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.special import expit
 
-from services.calibration.results import Fit, Report
+from services.calibration.results import Calibration, Fit, Report
 from services.calibration.verdict import format_p
 
 _FIT, _BINS, _GUIDE = "#0b6aa8", "#1b1f24", "#7a828c"
@@ -17,8 +16,9 @@ _FIT, _BINS, _GUIDE = "#0b6aa8", "#1b1f24", "#7a828c"
 _PANEL, _LEFT, _GAP, _RIGHT, _ABOVE, _BELOW, _LEGEND = 3.3, 0.68, 0.5, 0.2, 0.38, 0.56, 0.36
 
 
-def draw_figure(reports: Sequence[Report], alpha: float, image_format: str) -> bytes:
+def draw_figure(calibration: Calibration, image_format: str) -> bytes:
     """One row for each report, as "svg" or "png"."""
+    reports, alpha = calibration.reports, calibration.alpha
     width, row_height = _LEFT + 2 * _PANEL + _GAP + _RIGHT, _ABOVE + _PANEL + _BELOW
     height = len(reports) * row_height + _LEGEND
     with rc_context({"font.size": 9, "svg.hashsalt": "booksum", "axes.linewidth": 0.6}):

@@ -1,40 +1,29 @@
 """Calibration of a bookmaker's odds, under one or more margin methods."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from services.arrays import Floats, Ints, count_by_row, starts_of
-from services.calibration.design import Plan
+from services.arrays import Floats, Ints, check_rows, count_by_row, first, starts_of
+from services.calibration.design import Plan, Question
 from services.calibration.results import Calibration
 from services.calibration.study import Study
 from services.calibration.whole_market import compare_log_loss, count_intercepts, score_markets
 from services.dropping import DropReason, Ledger
 from services.errors import InvalidRequestError, check_length, quote
 from services.margins.batch import FairMarkets
-from services.margins.method import Method, Terms
+from services.margins.method import Method, check_terms
 from services.margins.screening import booksum_warnings, price_sample
-from services.odds.favourites import find_favourites
-from services.odds.reading import Markets
+from services.odds import Markets, PriceRows, read_markets
 
 
-@dataclass(frozen=True)
-class Question:
-    """Which probabilities to test. An `outcome` of None means each market's favourite."""
-
-    methods: Sequence[Method]
-    terms: Terms
-    outcome: int | None
-    labels: Sequence[str] = ()
-    # Whether the outcomes' order means something, as the ranked probability score needs.
-    ordered: bool = True
-
-    def subject(self, method: Method) -> str:
-        if self.outcome is None:
-            return f"the {method} probabilities of the favourite"
-        label = f" ({quote(self.labels[self.outcome])})" if self.labels else ""
-        return f"the {method} probabilities of outcome {self.outcome}{label}"
+def calibrate_rows(
+    odds: PriceRows, results: Sequence[float | None], question: Question, plan: Plan
+) -> Calibration:
+    check_rows(odds.lengths, "markets", "odds")
+    markets, ledger = read_markets(*odds, question.terms.format), Ledger(len(odds.lengths))
+    return calibrate_odds(markets, np.array(results, float), question, plan, ledger)
 
 
 def calibrate_odds(
@@ -42,6 +31,7 @@ def calibrate_odds(
 ) -> Calibration:
     """`results` holds the index of the outcome that happened, or NaN for a void market."""
     odds, lengths = markets.decimal_odds, markets.lengths
+    check_terms(question.methods, question.terms)
     _check_indexes(results, lengths, question.outcome)
     plan.check_rows(len(lengths))
     ledger.drop(np.isnan(results), DropReason.VOID)
@@ -49,7 +39,7 @@ def calibrate_odds(
     starts = starts_of(lengths)
     winners = starts + np.nan_to_num(results).astype(int)
     if question.outcome is None:
-        tested, alone = find_favourites(markets)
+        tested, alone = markets.find_favourites()
     else:
         tested, alone = starts + question.outcome, np.ones(len(lengths), bool)
     rows = np.flatnonzero(ledger.kept)
@@ -69,7 +59,8 @@ def calibrate_odds(
             p[cells], lengths[kept], kept_winners, intercepts, plan.knot_quantiles, plan.alpha
         )
         market = market if question.ordered else replace(market, rps=None)
-        reports.append(study.report(p[tested], question.subject(method), method, market))
+        subject = f"the {method} probabilities of {_name_outcome(markets, question.outcome)}"
+        reports.append(study.report(p[tested], subject, method, market))
     comparisons = compare_log_loss({method: p[winners] for method, p in chances.items()})
     return study.conclude(1 / odds[tested], reports, comparisons)
 
@@ -92,14 +83,17 @@ def _check_indexes(results: Floats, lengths: Ints, outcome: int | None) -> None:
     check_length(len(results), len(lengths), "markets", "results")
     # A market too short to price is dropped, so its indexes are never used.
     priceable = lengths >= 2
-    for row in np.flatnonzero(priceable & (results >= lengths))[:1].tolist():
-        raise InvalidRequestError(
-            f"results[{row}] is {quote(results[row])}, but that market has {lengths[row]} "
-            f"outcomes, numbered from 0 to {lengths[row] - 1}.",
-            *("results", row),
-        )
-    for row in np.flatnonzero(priceable & ((outcome or 0) >= lengths))[:1].tolist():
-        raise InvalidRequestError(
-            f"outcome is {outcome}, but market {row} has {lengths[row]} outcomes, numbered from 0.",
-            "outcome",
-        )
+    if (row := first(priceable & (results >= lengths))) is not None:
+        size, value = lengths[row], int(results[row])
+        problem = f"but that market has {size} outcomes, numbered from 0 to {size - 1}."
+        raise InvalidRequestError("no_such_outcome", problem, "results", row, value=value)
+    if (row := first(priceable & ((outcome or 0) >= lengths))) is not None:
+        problem = f"but market {row} has {lengths[row]} outcomes, numbered from 0."
+        raise InvalidRequestError("no_such_outcome", problem, "outcome", value=outcome)
+
+
+def _name_outcome(markets: Markets, outcome: int | None) -> str:
+    if outcome is None:
+        return "the favourite"
+    label = f" ({quote(markets.outcomes[outcome])})" if markets.outcomes else ""
+    return f"outcome {outcome}{label}"

@@ -15,7 +15,7 @@ from services.arrays import BLOCK_SIZE, Floats, slices
 from services.calibration.design import Covariates, spline_terms
 from services.calibration.results import Fit
 from services.errors import NotEstimableError, quote
-from services.inference import ROWS_PER_COEFFICIENT, ChiSquare, chi_square, estimate
+from services.inference import ROWS_PER_COEFFICIENT, Test, chi_square, estimate
 
 _MOST_ITERATIONS = 30
 
@@ -90,7 +90,7 @@ class Design:
         scaled, scaled_covariance, log_likelihood = solution
         gap, first_covariate = scaled - self.scaled(null), 2 + self.spline_size
 
-        def wald(start: int, stop: int) -> ChiSquare:
+        def wald(start: int, stop: int) -> Test:
             part = slice(start, stop)
             statistic = gap[part] @ np.linalg.solve(scaled_covariance[part, part], gap[part])
             return chi_square(float(statistic), stop - start, alpha)
@@ -123,8 +123,9 @@ def fit_logit(
         if solution := _maximise(model, start):
             return design.report(solution, null, alpha)
     raise NotEstimableError(
+        "separation",
         f"the results are perfectly predicted by {_separator(y, design)}, so the estimates are "
-        "infinite (separation)"
+        "infinite (separation)",
     )
 
 
@@ -134,7 +135,9 @@ def fit_mincer_zarnowitz(
     """Weighted least squares of y − b on b and any covariates, tested against 0."""
     design = Design(y, b, None, covariates)
     if b.min() < 1e-100:
-        raise NotEstimableError(f"a probability of {b.min():.3g} would outweigh every other row")
+        raise NotEstimableError(
+            "too_extreme", f"a probability of {b.min():.3g} would outweigh every other row"
+        )
     model = WLS(y - b, design.columns.T, weights=1 / (b * (1 - b)), hasconst=True)
     # Giving the rank, which is known, saves a decomposition of the whole design.
     model.rank = len(design.names)
@@ -142,7 +145,9 @@ def fit_mincer_zarnowitz(
         result = model.fit()
         covariance = result.cov_params()
     if not (result.scale > 1e-20 and _is_sound(covariance)):
-        raise NotEstimableError("its weights are too uneven, or a column equals the results")
+        raise NotEstimableError(
+            "too_extreme", "its weights are too uneven, or a column equals the results"
+        )
     solution = result.params, covariance, result.llf
     return design.report(solution, np.zeros(len(design.names)), alpha, free_intercept).fit
 
@@ -176,8 +181,9 @@ def _check_classes(y: Floats, coefficients: int) -> None:
     happened, needed = int(y.sum()), ROWS_PER_COEFFICIENT * coefficients
     if min(happened, len(y) - happened) < needed:
         raise NotEstimableError(
+            "too_few_rows",
             f"the outcome happened in {happened:,} of {len(y):,} rows, and {coefficients} "
-            f"coefficients need at least {needed} rows of each kind"
+            f"coefficients need at least {needed} rows of each kind",
         )
 
 
@@ -187,9 +193,11 @@ def _check_independent(gram: Floats, means: Floats, names: Sequence[str]) -> Non
     for index, name in enumerate(names):
         subject = "the probability" if index == 0 else f"the column {quote(name)}"
         if variances[index] <= (1e-12 * means[index]) ** 2 + (1e-24 if index == 0 else 1e-200):
-            raise NotEstimableError(f"{subject} is constant")
+            raise NotEstimableError("constant_column", f"{subject} is constant")
         if left[index, index] <= 1e-11 * variances[index]:
-            raise NotEstimableError(f"{subject} duplicates the columns before it (collinearity)")
+            raise NotEstimableError(
+                "collinear_column", f"{subject} duplicates the columns before it (collinearity)"
+            )
         left -= np.outer(left[index] / left[index, index], left[index])
 
 

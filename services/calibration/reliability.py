@@ -5,7 +5,7 @@ from scipy.optimize import isotonic_regression
 
 from services.arrays import Floats
 from services.calibration.results import Bin, Scores
-from services.inference import ChiSquare, chi_square, critical_value
+from services.inference import Test, chi_square, critical_value
 
 
 class Reliability:
@@ -56,7 +56,7 @@ class Reliability:
         )
 
 
-def hosmer_lemeshow(bins: list[Bin], alpha: float) -> ChiSquare:
+def hosmer_lemeshow(bins: list[Bin], alpha: float) -> Test:
     """One degree of freedom for each bin, since the forecasts were not fitted to these rows."""
     statistic = sum(
         b.n

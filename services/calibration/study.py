@@ -54,13 +54,13 @@ class Study:
         try:
             linear = fit_logit(self._y, x, None, None, alpha)
         except NotEstimableError as error:
-            raise self._ledger.explain(f"Nothing can be fitted: {error.detail}.") from None
+            raise self._ledger.explain(f"Nothing can be fitted: {error.problem}.") from None
         slope = linear.coefficients[1] / np.sqrt(linear.covariance[1, 1])
         if slope > critical_value(alpha):
             # A forecaster can be that bad. A bookmaker cannot.
             if self._odds is not None:
                 raise InvalidRequestError(
-                    f"The results look reversed. {_REVERSED.detail}", "results"
+                    "results_reversed", f"The results look reversed. {_REVERSED.detail}", "results"
                 )
             self._warn(_REVERSED)
         spline = self._attempt("spline", x, bent=True, covariates=None)
@@ -93,7 +93,13 @@ class Study:
         """`raw` holds the inverse odds with their margin, or else the forecasts."""
         regression, dropped = self._mincer_zarnowitz(raw), self._ledger.summary()
         return Calibration(
-            len(raw), dropped, self._plan.alpha, reports, regression, comparisons, self.warnings
+            n=len(raw),
+            dropped=dropped,
+            alpha=self._plan.alpha,
+            reports=reports,
+            mincer_zarnowitz=regression,
+            comparisons=comparisons,
+            warnings=self.warnings,
         )
 
     def _attempt(
@@ -103,7 +109,7 @@ class Study:
         x = x[rows]
         try:
             if not len(x):
-                raise NotEstimableError("no row has every covariate")
+                raise NotEstimableError("too_few_rows", "no row has every covariate")
             knots = place_knots(x, self._plan.knot_quantiles) if bent else None
             return fit_logit(self._y[rows], x, knots, covariates, self._plan.alpha)
         except NotEstimableError as error:
@@ -125,7 +131,7 @@ class Study:
             return None
 
     def _warn_not_estimable(self, name: str, error: NotEstimableError) -> None:
-        self._warn(Notice(WarningCode.NOT_ESTIMABLE, f"There is no {name} fit: {error.detail}."))
+        self._warn(Notice(WarningCode.NOT_ESTIMABLE, f"There is no {name} fit: {error.problem}."))
 
     def _warn(self, notice: Notice) -> None:
         if notice not in self.warnings:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from services.arrays import Floats, Mask, count_by_row, equal_length_blocks
+from services.arrays import Floats, Mask, check_rows, count_by_row, equal_length_blocks
 from services.errors import BooksumError
 from services.margins.books import explain_failures, flag_books, solve_books
-from services.margins.method import Method, Terms
+from services.margins.method import Method, Terms, check_terms
 from services.notices import BatchNotice
-from services.odds.reading import Markets
+from services.odds import Markets, PriceRows, read_markets
+from services.results import BatchError, FloatsWithGaps, Rows, as_rows, batch_errors
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,48 @@ class FairMarkets:
     solved: Mask
     errors: dict[int, BooksumError]
     warnings: list[BatchNotice]
+
+
+@dataclass(frozen=True)
+class Batch:
+    method: Method
+    """The method used."""
+    probabilities: Rows
+    """For each market; null if it failed."""
+    booksum: FloatsWithGaps
+    """For each market; null if it failed."""
+    errors: list[BatchError]
+    """The entries that failed, in order."""
+    warnings: list[BatchNotice]
+
+
+@dataclass(frozen=True)
+class ImpliedBatch(Batch):
+    """Many markets without their margins, by column."""
+
+    parameter: FloatsWithGaps
+    """For each market; null if it failed, or for `basic`."""
+
+
+@dataclass(frozen=True)
+class ShinBatch(Batch):
+    """Many markets without their margins, by Shin's method."""
+
+    z: FloatsWithGaps
+    """The insider fraction of each market; null if it failed."""
+
+
+def imply_batch(odds: PriceRows, method: Method, terms: Terms) -> ImpliedBatch:
+    check_terms([method], terms)
+    check_rows(odds.lengths, "markets", "odds")
+    fair = remove_margins(read_markets(*odds, terms.format, terms.winners), method, terms)
+    rows = as_rows(fair.probabilities, odds.lengths, fair.solved)
+    errors = batch_errors(fair.errors, "odds")
+    return ImpliedBatch(method, rows, fair.booksum, errors, fair.warnings, fair.parameter)
+
+
+def imply_shin_batch(odds: PriceRows, terms: Terms) -> ShinBatch:
+    return ShinBatch(*vars(imply_batch(odds, Method.SHIN, terms)).values())
 
 
 def remove_margins(markets: Markets, method: Method, terms: Terms) -> FairMarkets:

@@ -12,6 +12,7 @@ from services.errors import (
     NoSolutionError,
     OverfullMarketError,
 )
+from services.job import spend
 from services.margins.method import DEFINITIONS, FAIR, Method, Terms, total
 from services.notices import Notice, WarningCode
 
@@ -42,6 +43,7 @@ class Books(NamedTuple):
 @np.errstate(all="ignore")
 def solve_books(q: Floats, method: Method, terms: Terms) -> Books:
     """Remove the margin from inverse odds of shape (outcomes,) or (outcomes, markets)."""
+    spend(q.size, calls=30)
     booksum = total(q)
     if len(q) <= terms.winners:
         return Books(q, booksum, booksum, booksum < 0)
@@ -82,6 +84,7 @@ def explain_failures(q: Floats, method: Method, terms: Terms) -> list[BooksumErr
     outcomes, markets = q.shape
     if outcomes <= terms.winners:
         return [too_few_outcomes(outcomes, terms.winners)] * markets
+    spend(calls=3 * markets)
     booksum = total(q)
     alternative = np.full(markets, None, object)
     in_range = _is_plausible(booksum, outcomes, terms)
@@ -101,33 +104,29 @@ def explain_failures(q: Floats, method: Method, terms: Terms) -> list[BooksumErr
 
 def too_few_outcomes(outcomes: int, winners: int) -> BooksumError:
     if outcomes < 2:
-        return IncompleteMarketError(
-            f"A market needs at least two priced outcomes, and this has {outcomes}.", "odds"
-        )
-    return InvalidRequestError(
-        f"winners is {winners}, and must be below the number of priced outcomes, {outcomes}.",
-        "winners",
-    )
+        problem = f"A market needs at least two priced outcomes, and this has {outcomes}."
+        return IncompleteMarketError("too_few_outcomes", problem)
+    problem = f"and must be below the number of priced outcomes, {outcomes}."
+    return InvalidRequestError("too_many_winners", problem, "winners", value=winners)
 
 
 def _implausible(booksum: float, outcomes: int, terms: Terms) -> BooksumError:
     stated = f"The booksum is {booksum:.6g}"
     if terms.winners > 1:
         stated += f", or {booksum / terms.winners:.6g} for each of {terms.winners} winners"
-    if booksum / terms.winners < terms.min_booksum:
-        if booksum < 0.1 and terms.format is None:
-            advice = 'For American odds, set format to "american"; for money in a pool, "amount".'
-            return IncompleteMarketError(f"{stated}, far under min_booksum. {advice}", "odds")
-        return IncompleteMarketError(
-            f"{stated}, under min_booksum ({terms.min_booksum:g}), so an outcome is probably "
-            "missing. Send every outcome, check format, or lower min_booksum.",
-            "odds",
+    if booksum / terms.winners >= terms.min_booksum:
+        problem = (
+            f"{stated}, over max_booksum ({_max_booksum(outcomes, terms):g}). If several outcomes "
+            'pay, set winners; for odds to 1, set format to "fractional"; or raise max_booksum.'
         )
-    return OverfullMarketError(
-        f"{stated}, over max_booksum ({_max_booksum(outcomes, terms):g}). If several outcomes "
-        'pay, set winners; for odds to 1, set format to "fractional"; or raise max_booksum.',
-        "odds",
+        return OverfullMarketError("booksum_too_high", problem, value=booksum)
+    problem = (
+        f"{stated}, under min_booksum ({terms.min_booksum:g}), so an outcome is probably "
+        "missing. Send every outcome, check format, or lower min_booksum."
     )
+    if booksum < 0.1 and terms.format is None:
+        problem += ' American odds need the format "american", and money in a pool "amount".'
+    return IncompleteMarketError("booksum_too_low", problem, value=booksum)
 
 
 def _no_solution(method: Method, alternative: Method | None) -> BooksumError:
@@ -137,6 +136,7 @@ def _no_solution(method: Method, alternative: Method | None) -> BooksumError:
         else "Check the longest and shortest prices, and winners."
     )
     return NoSolutionError(
+        "method_fails",
         f'The method "{method}" has no answer for these odds with every probability above 0 '
         f"and at most 1. {advice}",
         "method",

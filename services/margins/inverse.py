@@ -8,32 +8,41 @@ import numpy as np
 
 from services.arrays import Floats
 from services.errors import InvalidRequestError, NoSolutionError
+from services.job import check_limit
 from services.margins.books import absorb_rounding, solve_books, too_few_outcomes
-from services.margins.method import DEFINITIONS, Method, Parameter, Solution, Terms
+from services.margins.method import DEFINITIONS, Method, Parameter, Solution, Terms, check_terms
 from services.notices import Notice
-from services.odds.formats import OddsFormat
-from services.odds.printing import print_price
-from services.odds.probabilities import read_probabilities
+from services.odds import OddsFormat, print_price, read_probabilities
+from services.results import FloatsWithGaps
 
 
 @dataclass(frozen=True)
-class Quote:
+class PricedMarket:
+    """Prices with a margin."""
+
     method: Method
-    decimal_odds: Floats
+    """The method used."""
+    decimal_odds: FloatsWithGaps
+    """The prices as decimal odds; null for a non-runner."""
     odds: list[str | None]
+    """As a bookmaker prints them, rounded to the shorter price."""
     booksum: float
+    """The sum of the inverse decimal odds."""
     parameter: Parameter | None
+    """The method's parameter; null for `basic`."""
     warnings: list[Notice]
 
 
 def add_margin(
-    values: Sequence[float], overround: float, method: Method, terms: Terms, odds_format: OddsFormat
-) -> Quote:
+    values: Sequence[float], overround: float, method: Method, terms: Terms
+) -> PricedMarket:
     """Prices whose margin `method` removes to give these probabilities back."""
+    check_limit("max_outcomes", len(values), "outcomes", "probabilities")
+    check_terms([method], terms)
+    odds_format = terms.format or OddsFormat.DECIMAL
     if odds_format is OddsFormat.AMOUNT:
-        raise InvalidRequestError(
-            'format is "amount", which cannot carry a margin. Choose another format.', "format"
-        )
+        problem = "which cannot carry a margin. Choose another format."
+        raise InvalidRequestError("wrong_format", problem, "format", value=odds_format)
     probabilities, warnings = read_probabilities(values, terms.winners)
     priced = probabilities > 0
     p = absorb_rounding(probabilities[priced])
@@ -47,7 +56,7 @@ def add_margin(
     decimal_odds[priced] = 1 / solution[0]
     printed = [None if isnan(o) else print_price(o, odds_format) for o in decimal_odds.tolist()]
     parameter = DEFINITIONS[method].name_parameter(solution[1])
-    return Quote(method, decimal_odds, printed, booksum, parameter, warnings)
+    return PricedMarket(method, decimal_odds, printed, booksum, parameter, warnings)
 
 
 @np.errstate(all="ignore")
@@ -67,6 +76,7 @@ def _no_solution(p: Floats, booksum: float, method: Method, terms: Terms) -> NoS
     alternative = next(works, None)
     advice = f'The method "{alternative}" can.' if alternative else "Check overround and winners."
     return NoSolutionError(
+        "method_fails",
         f'The method "{method}" cannot reach a booksum of {booksum:.6g} from these probabilities '
         f"with every price finite and at least 1. {advice}",
         "overround",

@@ -47,8 +47,12 @@ class Terms(NamedTuple):
 
 @dataclass(frozen=True)
 class Parameter:
+    """The value at which a method's probabilities sum to the number of winners."""
+
     name: str
+    """Its name in the method's formula, such as z or k."""
     value: float
+    """Its value."""
 
 
 # The values, and the method's parameter for each market. Both are NaN where there is no answer.
@@ -98,12 +102,12 @@ def check_terms(methods: Collection[Method], terms: Terms) -> None:
     """Refuse an option that none of `methods` would use, or a missing one that it needs."""
     used = [DEFINITIONS[method].option for method in methods]
     if terms.beta is None and "beta" in used:
-        raise InvalidRequestError('The method "beta" needs a value for beta.', "beta")
+        raise InvalidRequestError("required", 'The method "beta" needs a value for beta.', "beta")
     for option, value in (("gross_margin", terms.gross_margin), ("beta", terms.beta)):
         if value and option not in used:
             takers = [quote(m.value) for m in Method if DEFINITIONS[m].option == option]
-            raise InvalidRequestError(
-                f"{option} is {quote(value)}, but only the method {' or '.join(takers)} uses it. "
-                "Change the method or leave it out.",
-                option,
+            problem = (
+                f"but only the method {' or '.join(takers)} uses it. "
+                "Change the method or leave it out."
             )
+            raise InvalidRequestError("no_effect", problem, option, value=value)

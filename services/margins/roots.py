@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from services.arrays import Floats, all_true
+from services.job import spend
 from services.margins.method import Solution, total
 
-# curve(x, *data) gives terms of shape (n, ...) and their derivatives in x.
-Curve = Callable[..., tuple[Floats, Floats]]
+# summands(x, *data) gives terms of shape (n, ...) and their derivatives in x.
+Summands = Callable[..., tuple[Floats, Floats]]
 
 _PLAIN_STEPS = 6
 _BRACKETED_STEPS = 200
@@ -17,20 +18,21 @@ _LAST_STEP = 1e-9
 
 
 def solve_sum(
-    curve: Curve,
+    summands: Summands,
     data: tuple[Floats, ...],
     target: float | Floats,
     start: Floats,
     bounds: tuple[float, float],
 ) -> Solution:
-    """Find x at which the terms of a monotone `curve` sum to `target`; return the terms and x.
+    """Find x at which the terms of a monotone `summands` sum to `target`; return the terms and x.
 
     Each array in `data` has the markets on its last axis. Ordinary books settle in three or four
     plain steps. The rest go on alone inside a bracket, and are NaN if it holds no root.
     """
+    spend(_PLAIN_STEPS * data[0].size, calls=20 * _PLAIN_STEPS)
     x = start
     for _ in range(_PLAIN_STEPS):
-        terms, slopes = curve(x, *data)
+        terms, slopes = summands(x, *data)
         step = (target - total(terms)) / total(slopes)
         x = x + step
         settled = abs(step) <= _LAST_STEP
@@ -38,22 +40,26 @@ def solve_sum(
             return terms + slopes * step, x
     terms, x, left = terms + slopes * step, np.array(x), ~settled
     rest = tuple(np.asarray(values)[..., left] for values in data)
-    terms[..., left], x[left] = _solve_in_bracket(curve, rest, target, bounds)
+    terms[..., left], x[left] = _solve_in_bracket(summands, rest, target, bounds)
     return terms, x
 
 
 def _solve_in_bracket(
-    curve: Curve, data: tuple[Floats, ...], target: float | Floats, bounds: tuple[float, float]
+    summands: Summands,
+    data: tuple[Floats, ...],
+    target: float | Floats,
+    bounds: tuple[float, float],
 ) -> Solution:
     """Take Newton's step when it stays in the bracket and shrinks fast; otherwise bisect."""
     count = data[0].shape[-1]
     lower, upper = np.full(count, float(bounds[0])), np.full(count, float(bounds[1]))
-    at_lower = curve(lower, *data)[0]
-    falling = total(at_lower) > total(curve(upper, *data)[0])
+    at_lower = summands(lower, *data)[0]
+    falling = total(at_lower) > total(summands(upper, *data)[0])
     answers, roots = np.full_like(at_lower, np.nan), np.full(count, np.nan)
     x, moved, active = (lower + upper) / 2, upper - lower, np.arange(count)
     for _ in range(_BRACKETED_STEPS):
-        terms, slopes = curve(x, *(values[..., active] for values in data))
+        spend(data[0].size, calls=100)
+        terms, slopes = summands(x, *(values[..., active] for values in data))
         gap = target - total(terms)
         step = gap / total(slopes)
         root_is_above = (gap < 0) == falling[active]

@@ -6,15 +6,13 @@ parse are a biased remnant, and a verdict on them would be a plausible wrong num
 
 import numpy as np
 
-from services.arrays import count_by_row
-from services.dropping import Ledger
-from services.errors import BooksumError, NoSolutionError, OverfullMarketError
+from services.dropping import DropReason, Ledger
+from services.errors import NoSolutionError, OverfullMarketError
 from services.margins.batch import FairMarkets, remove_margins
 from services.margins.books import HIGH_BOOKSUM
 from services.margins.method import Method, Terms
 from services.notices import Notice
-from services.odds.formats import OddsFormat
-from services.odds.reading import Blanks, Markets, MissingPriceError, read_markets
+from services.odds import Blanks, Markets, OddsFormat, read_markets
 
 _MOST_UNREAD = 0.2
 _MARKETS_TRIED = 2000
@@ -23,19 +21,22 @@ _MARKETS_TRIED = 2000
 def price_sample(markets: Markets, method: Method, terms: Terms, ledger: Ledger) -> FairMarkets:
     """Drop the markets that cannot be priced, or refuse them all if they look misread."""
     fair = remove_margins(markets, method, terms)
-    with_prices = count_by_row(~np.isnan(markets.decimal_odds), markets.lengths) > 1
+    with_prices = markets.count_priced() > 1
     for row, error in markets.errors.items():
-        with_prices[row] = not isinstance(error, MissingPriceError)
+        with_prices[row] = error.reason != DropReason.MISSING_PRICE
     with_prices &= ledger.kept
     unread = [
-        error
+        row
         for row, error in sorted(fair.errors.items())
         if with_prices[row] and not isinstance(error, NoSolutionError)
     ]
     if len(unread) > _MOST_UNREAD * with_prices.sum():
-        raise type(unread[0])(
+        example = fair.errors[unread[0]]
+        raise type(example)(
+            "wrong_format",
             f"Of {with_prices.sum():,} markets with prices, {len(unread):,} cannot be used, which "
-            f"is too many to leave out. {_advise(markets, terms)} For example: {unread[0].detail}",
+            f"is too many to leave out. {_advise(markets, terms)} "
+            f"For example: {ledger.cite(unread[0], example)}",
             "format",
         )
     ledger.drop_errors(fair.errors)
@@ -55,12 +56,12 @@ def booksum_warnings(fair: FairMarkets, ledger: Ledger) -> list[Notice]:
 
 def _check_median(booksum: float, markets: Markets, terms: Terms) -> None:
     if booksum >= HIGH_BOOKSUM:
-        error: BooksumError = OverfullMarketError(
+        raise OverfullMarketError(
+            "wrong_format",
             f"Read as decimal odds, the median booksum is {booksum:.3g}. {_advise(markets, terms)} "
             'If they are decimal odds with so large a margin, set format to "decimal".',
             "format",
         )
-        raise error
 
 
 def _advise(markets: Markets, terms: Terms) -> str:
@@ -74,7 +75,7 @@ def _advise(markets: Markets, terms: Terms) -> str:
             if other is (terms.format or OddsFormat.DECIMAL) or (other == "amount" and small):
                 continue
             again = read_markets(prices, lengths, other, blanks=Blanks.NON_RUNNERS)
-            priced = count_by_row(~np.isnan(again.decimal_odds), lengths) > 1
+            priced = again.count_priced() > 1
             ordinary = remove_margins(again, Method.BASIC, Terms()).booksum < HIGH_BOOKSUM
             if ordinary.sum() > (1 - _MOST_UNREAD) * (priced.sum() + len(again.errors)):
                 return f'The format "{other}" reads them: set format to that.'

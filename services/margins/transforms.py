@@ -45,12 +45,12 @@ class Power(Shift):
     def shift_to(self, q: Floats, booksum: Floats, target: float | Floats) -> Solution:
         log_q = np.log(q)
         start = np.log1p(np.log(target / booksum) * booksum / total(q * log_q))
-        p, shift = solve_sum(self._curve, (log_q,), target, start, _BOUNDS)
+        p, shift = solve_sum(self._summands, (log_q,), target, start, _BOUNDS)
         # If certainties fill the book there is no root, though the rest shrink past rounding.
         return np.where(total(p == 1) < target, p, np.nan), shift
 
     @staticmethod
-    def _curve(shift: Floats, log_q: Floats) -> tuple[Floats, Floats]:
+    def _summands(shift: Floats, log_q: Floats) -> tuple[Floats, Floats]:
         log_p = log_q * np.exp(shift)
         p = np.exp(log_p)
         return p, p * log_p
@@ -64,10 +64,10 @@ class OddsRatio(Shift):
 
     def shift_to(self, q: Floats, booksum: Floats, target: float | Floats) -> Solution:
         start = np.log(booksum / target) * booksum / total(q * (1 - q))
-        return solve_sum(self._curve, ((1 - q) / q,), target, start, _BOUNDS)
+        return solve_sum(self._summands, ((1 - q) / q,), target, start, _BOUNDS)
 
     @staticmethod
-    def _curve(shift: Floats, odds_against: Floats) -> tuple[Floats, Floats]:
+    def _summands(shift: Floats, odds_against: Floats) -> tuple[Floats, Floats]:
         against = odds_against * np.exp(shift)
         p = 1 / (1 + against)
         return p, -against * p * p
@@ -82,11 +82,11 @@ class Probit(Shift):
     def shift_to(self, q: Floats, booksum: Floats, target: float | Floats) -> Solution:
         score = ndtri(q)
         start = np.log(booksum / target) * booksum / total(normal_density(score))
-        return solve_sum(self._curve, (score,), target, start, _BOUNDS)
+        return solve_sum(self._summands, (score,), target, start, _BOUNDS)
 
     def parameter_of(self, shift: Floats) -> Floats:
         return shift
 
     @staticmethod
-    def _curve(shift: Floats, score: Floats) -> tuple[Floats, Floats]:
+    def _summands(shift: Floats, score: Floats) -> tuple[Floats, Floats]:
         return ndtr(score - shift), -normal_density(score - shift)

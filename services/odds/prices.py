@@ -2,12 +2,13 @@
 
 from array import array
 from collections.abc import Sequence
+from itertools import chain
 from math import isnan, nan
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from services.arrays import Floats, Ints
+from services.arrays import Floats, Ints, lengths_of
 
 Price = float | str | None
 _NONE = np.zeros(0, np.intp)
@@ -33,6 +34,17 @@ class Prices(NamedTuple):
         used, codes = np.unique(self.codes[early], return_inverse=True)
         spellings = [self.spellings[code] for code in used]
         return Prices(self.numbers[:count], self.cells[early], codes, spellings)
+
+
+class PriceRows(NamedTuple):
+    """The prices of several markets, end to end."""
+
+    prices: Prices
+    lengths: Ints
+
+
+def gather_rows(rows: Sequence[Sequence[Price]]) -> PriceRows:
+    return PriceRows(gather_prices(list(chain.from_iterable(rows))), lengths_of(rows))
 
 
 def gather_prices(prices: Sequence[Price]) -> Prices:

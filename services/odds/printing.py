@@ -69,6 +69,7 @@ def print_price(decimal_odds: float, odds_format: OddsFormat) -> str:
     profit = decimal_odds * _NUDGE - 1
     if profit < _LEAST_PROFIT.get(odds_format, 0):
         raise NoSolutionError(
+            "too_short_to_print",
             f"Decimal odds of {decimal_odds:.6g} are too short to write in the format "
             f'"{odds_format}". Use "decimal", or a smaller overround.',
             "format",

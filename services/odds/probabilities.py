@@ -6,37 +6,31 @@ from math import fsum
 import numpy as np
 
 from services.arrays import Floats
-from services.errors import IncompleteMarketError, InvalidRequestError, locate, quote
+from services.errors import IncompleteMarketError, InvalidRequestError, Path
 from services.notices import Notice, WarningCode
 
 SUM_TOLERANCE = 0.02
 
 
 def read_probabilities(
-    values: Sequence[float], winners: int = 1, path: tuple[str | int, ...] = ("probabilities",)
+    values: Sequence[float], winners: int = 1, path: Path = ("probabilities",)
 ) -> tuple[Floats, list[Notice]]:
     """One market's probabilities, rescaled to sum to `winners`. A zero is a non-runner."""
     for index, value in enumerate(values):
         if not 0 <= value <= 1:
             advice = " If these are prices, send them as odds." if value > 1 else ""
-            raise InvalidRequestError(
-                f"{locate(*path, index)} is {quote(value)}, and a probability is from 0 to 1."
-                + advice,
-                *path,
-                index,
-            )
+            problem = f"and a probability is from 0 to 1.{advice}"
+            raise InvalidRequestError("not_a_probability", problem, *path, index, value=value)
     total = fsum(values)
     if abs(total / winners - 1) > SUM_TOLERANCE + 1e-12:
         advice = "Give every outcome, or add one for all the others."
         if total > winners:
             advice = 'To remove a margin, give them as odds in the format "probability".'
-        raise InvalidRequestError(
-            f"{locate(*path)} sum to {total:.6g}, and must be within 2% of {winners}. {advice}",
-            *path,
-        )
+        problem = f"sum to {total:.6g}, and must be within 2% of {winners}. {advice}"
+        raise InvalidRequestError("wrong_sum", problem, *path)
     probabilities = np.array(values, float) * (winners / total)
     if np.count_nonzero(probabilities) < 2:
-        raise IncompleteMarketError(f"{locate(*path)} needs at least two values above 0.", *path)
+        raise IncompleteMarketError("too_few_outcomes", "needs at least two values above 0.", *path)
     if abs(total - winners) <= 1e-6:
         return probabilities, []
     detail = f"The probabilities summed to {total:.6g}, and were rescaled to sum to {winners}."

@@ -1,15 +1,16 @@
 """The one parser that turns the prices of any number of markets into decimal odds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf, nan
 
 import numpy as np
 
 from services.arrays import Floats, Ints, Mask, all_true, count_by_row, row_numbers, starts_of
-from services.errors import BooksumError, IncompleteMarketError, InvalidOddsError, locate, quote
+from services.errors import BooksumError, IncompleteMarketError, InvalidOddsError
+from services.job import spend
 from services.odds.formats import RULES, OddsFormat
+from services.odds.markets import Markets
 from services.odds.prices import Price, Prices, gather_prices
 from services.odds.spelling import Kind, read_spelling
 
@@ -21,21 +22,6 @@ class Blanks(Enum):
     MISSING_IF_SMALL = auto()
     MISSING = auto()
     NON_RUNNERS = auto()
-
-
-class MissingPriceError(IncompleteMarketError):
-    pass
-
-
-@dataclass(frozen=True)
-class Markets:
-    """Decimal odds of several markets, end to end. NaN is a non-runner."""
-
-    decimal_odds: Floats
-    lengths: Ints
-    # Markets that hold an invalid or a missing price. All their odds are NaN.
-    errors: dict[int, BooksumError]
-    given: Prices | None = None
 
 
 def read_market(
@@ -50,7 +36,7 @@ def read_market(
     odds, wrong = _convert(given, (len(prices),), odds_format, winners, Blanks.MISSING_IF_SMALL)
     if wrong is not None:
         outcome = int(wrong.argmax())
-        raise _explain(prices[outcome], odds_format, ("odds", outcome))
+        raise _explain(prices[outcome], odds_format, outcome).within("odds")
     return odds
 
 
@@ -71,11 +57,12 @@ def read_markets(
     if wrong is not None:
         market_of, cells = row_numbers(lengths), np.flatnonzero(wrong)
         markets, first = np.unique(market_of[cells], return_index=True)
+        spend(calls=5 * len(markets))
         outcomes = cells[first] - starts_of(lengths)[markets]
         for market, outcome, cell in zip(
             markets.tolist(), outcomes.tolist(), cells[first].tolist(), strict=True
         ):
-            errors[market] = _explain(given.given(cell), odds_format, ("odds", market, outcome))
+            errors[market] = _explain(given.given(cell), odds_format, outcome)
         odds = np.where(np.isin(market_of, markets), nan, odds)
     return Markets(odds, lengths, errors, given)
 
@@ -154,42 +141,38 @@ def _pool_shares(amounts: Floats, lengths: Ints) -> Floats:
     return amounts / totals[market_of]
 
 
-def _explain(price: Price, stated: OddsFormat | None, path: tuple[str | int, ...]) -> BooksumError:
+def _explain(price: Price, stated: OddsFormat | None, outcome: int) -> BooksumError:
     odds_format = stated or OddsFormat.DECIMAL
     if price is None:
-        detail = f'{locate(*path)} has no price. If that outcome cannot happen, write "NR".'
-        return MissingPriceError(detail, *path)
+        problem = 'has no price. If that outcome cannot happen, write "NR".'
+        return IncompleteMarketError("missing_price", problem, outcome)
     if not isinstance(price, str):
-        problem = _explain_number(price, odds_format)
+        reason, problem = _explain_number(price, odds_format)
     elif (reading := read_spelling(price, odds_format)).kind is Kind.UNREADABLE:
-        problem = reading.problem
+        reason, problem = reading.reason, reading.problem
     elif reading.kind is Kind.AMERICAN:
+        reason = "out_of_range"
         problem = f"and a sign marks American odds. {RULES[OddsFormat.AMERICAN].requirement}"
     else:
-        problem = _explain_number(reading.value, odds_format)
-    return InvalidOddsError(f"{locate(*path)} is {quote(price)}, {problem}.", *path)
+        reason, problem = _explain_number(reading.value, odds_format)
+    return InvalidOddsError(reason, f"{problem}.", outcome, value=price)
 
 
-def _explain_number(number: float, odds_format: OddsFormat) -> str:
-    problem = f"and {RULES[odds_format].requirement}"
+def _explain_number(number: float, odds_format: OddsFormat) -> tuple[str, str]:
+    """The reason, and the problem."""
+    rule = f"and {RULES[odds_format].requirement}"
     if number == 0:
-        return f'{problem}. For a non-runner, write "NR"'
+        return "zero_price", f'{rule}. For a non-runner, write "NR"'
     if not 1e-300 < abs(number) < 1e300:
-        return "which is too extreme to compute with"
-    if odds_format is not OddsFormat.DECIMAL:
-        return problem
+        return "too_extreme", "which is too extreme to compute with"
+    if odds_format is not OddsFormat.DECIMAL or -100 < number < 0:
+        return "out_of_range", rule
     if number >= 100:
-        return (
-            "which beside a signed price or a fraction may not be decimal odds. "
-            'Set format to "american", "fractional" or "decimal"'
-        )
+        doubt = "which beside a signed price or a fraction may not be decimal odds"
+        return "ambiguous_format", f'{doubt}. Set format to "american", "fractional" or "decimal"'
     if number >= 1:
-        return (
-            "which beside a fraction could be odds to 1 or decimal odds. "
-            'Set format to "fractional" or "decimal"'
-        )
-    if number <= -100:
-        return f'{problem}. For American odds, set format to "american"'
-    if number > 0:
-        return f'{problem}. Set format to "probability" or, for odds to 1, "fractional"'
-    return problem
+        doubt = "which beside a fraction could be odds to 1 or decimal odds"
+        return "ambiguous_format", f'{doubt}. Set format to "fractional" or "decimal"'
+    if number < 0:
+        return "wrong_format", f'{rule}. For American odds, set format to "american"'
+    return "wrong_format", f'{rule}. Set format to "probability" or, for odds to 1, "fractional"'

@@ -24,6 +24,7 @@ class Kind(IntEnum):
 class Reading(NamedTuple):
     kind: Kind
     value: float = nan
+    reason: str = ""
     problem: str = ""
 
 
@@ -60,7 +61,7 @@ def read_spelling(price: str, odds_format: OddsFormat) -> Reading:
     """
     text = normalise(price[: 10 * LONGEST_PRICE])
     if len(text) > LONGEST_PRICE or len(price) > 10 * LONGEST_PRICE:
-        return _unreadable("which is too long to be a price")
+        return _unreadable("not_a_price", "which is too long to be a price")
     if _DECIMAL_COMMA.fullmatch(text):
         text = text.replace(",", ".")
     if NUMBER.fullmatch(text):
@@ -71,10 +72,11 @@ def read_spelling(price: str, odds_format: OddsFormat) -> Reading:
         return Reading(Kind.NON_RUNNER)
     if _DATE.fullmatch(text):
         return _unreadable(
-            "which is a date. Spreadsheets turn fractions into dates: format the column as text"
+            "date_as_price",
+            "which is a date. Spreadsheets turn fractions into dates: format the column as text",
         )
     if odds_format is OddsFormat.AMOUNT:
-        return _unreadable("and an amount is a plain number")
+        return _unreadable("not_a_price", "and an amount is a plain number")
     return _read_own_format(text, odds_format)
 
 
@@ -83,27 +85,35 @@ def _read_own_format(text: str, odds_format: OddsFormat) -> Reading:
         return Reading(Kind.FRACTION, 2.0)
     if fraction := _FRACTION.fullmatch(text):
         if odds_format is OddsFormat.PROBABILITY:
-            return _unreadable("which could be a probability or fractional odds. Write a decimal")
+            return _unreadable(
+                "ambiguous_format",
+                "which could be a probability or fractional odds. Write a decimal",
+            )
         if float(fraction[2]) == 0:
-            return _unreadable("and a fraction cannot have 0 below the line")
+            return _unreadable("out_of_range", "and a fraction cannot have 0 below the line")
         return Reading(Kind.FRACTION, 1 + float(fraction[1]) / float(fraction[2]))
     if percent := _PERCENT.fullmatch(text):
         if float(percent[1]) == 0 and odds_format is OddsFormat.PROBABILITY:
             return Reading(Kind.NON_RUNNER)
         if not 0 < float(percent[1]) <= 100:
-            return _unreadable("and a percentage is above 0, up to 100")
+            return _unreadable("out_of_range", "and a percentage is above 0, up to 100")
         return Reading(Kind.PERCENTAGE, 100 / float(percent[1]))
     if "," in text and NUMBER.fullmatch(text.replace(",", "")):
         return _unreadable(
-            "and its comma could mark decimals or thousands. Write it with a point, or with no mark"
+            "ambiguous_comma",
+            "and its comma could mark decimals or thousands. Write a point, or no mark",
         )
     if _MIXED_NUMBER.fullmatch(text):
-        return _unreadable('which is ambiguous. Write one fraction, such as "3/2", or a decimal')
+        return _unreadable(
+            "ambiguous_fraction",
+            'which is ambiguous. Write one fraction, such as "3/2", or a decimal',
+        )
     return _unreadable(
+        "not_a_price",
         'which is not a price. Write a number, "5/2", "EVS", "+150" or "40%", '
-        'or "NR" for a non-runner'
+        'or "NR" for a non-runner',
     )
 
 
-def _unreadable(problem: str) -> Reading:
-    return Reading(Kind.UNREADABLE, problem=problem)
+def _unreadable(reason: str, problem: str) -> Reading:
+    return Reading(Kind.UNREADABLE, nan, reason, problem)

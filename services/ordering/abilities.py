@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from services.arrays import Floats, Mask, all_true
 from services.errors import NoSolutionError
 from services.normal import normal_density
-from services.ordering.curves import Curves, Dispersion, Grid
+from services.ordering.curves import Dispersion, Grid, TimeCurves
 from services.ordering.laws import Law
 from services.ordering.model import Goal
 
@@ -62,6 +62,7 @@ def solve_abilities(
         safe = np.where(sound[:, None], abilities, safe)
         abilities = abilities + step
     raise NoSolutionError(
+        "model_fails",
         "No abilities give these win probabilities under this model. A positive kappa puts a floor "
         "under a longshot's chance, and a negative one a ceiling on a favourite's. "
         'Move kappa and gamma towards 0, or use the model "henery".',
@@ -83,7 +84,7 @@ def _stretch(runners: int) -> float:
     return float((runners - 1) * normal_density(equal) / -fastest)
 
 
-def _win_integrals(curves: Curves, dispersion: Dispersion | None) -> tuple[Floats, Floats]:
+def _win_integrals(curves: TimeCurves, dispersion: Dispersion | None) -> tuple[Floats, Floats]:
     """win_i = ∫ h_i H, and its derivative in each other runner's θ."""
     hazard = curves.density / curves.survival
     winning = hazard * (np.multiply.reduce(curves.survival, axis=1, keepdims=True) * curves.step)

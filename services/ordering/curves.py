@@ -8,6 +8,7 @@ import numpy as np
 
 from services.arrays import Floats, slices
 from services.errors import NoSolutionError
+from services.job import spend
 from services.ordering.laws import Law
 from services.ordering.model import Goal
 from services.ordering.quadrature import contenders, factor_rule, time_bounds, time_step
@@ -26,7 +27,7 @@ class Dispersion(NamedTuple):
     common_slope: Floats
 
 
-class Curves(NamedTuple):
+class TimeCurves(NamedTuple):
     """Arrays of shape (races × nodes, runners, points); z keeps races and nodes apart.
 
     Given the common factor the runners are independent, so each of its nodes is a race of its own.
@@ -51,6 +52,7 @@ class Curves(NamedTuple):
 
 def too_sharp() -> NoSolutionError:
     return NoSolutionError(
+        "model_fails",
         "With these parameters the runners' spreads differ too much to integrate accurately. "
         'Move gamma and kappa towards 0, or use the model "henery".',
         "model",
@@ -58,7 +60,7 @@ def too_sharp() -> NoSolutionError:
 
 
 class Grid:
-    """Where to evaluate the runners. Iterating gives `Curves` for a few nodes at a time.
+    """Where to evaluate the runners. Iterating gives `TimeCurves` for a few nodes at a time.
 
     The grid ends when the first `goal.depth` runners are home, or if `whole` when all are.
     """
@@ -97,9 +99,10 @@ class Grid:
             raise too_sharp()
         self._law, self._dispersion, self._offsets = law, dispersion, origin - centres
 
-    def __iter__(self) -> Iterator[Curves]:
+    def __iter__(self) -> Iterator[TimeCurves]:
         races, nodes, runners = self._offsets.shape
         times, shape = np.arange(self.points) * self._step, (-1, runners, self.points)
+        spend(self.races * runners * self.points * (4 + runners / 50), calls=100)
         for part in slices(nodes, _BLOCK_VALUES // (races * runners * self.points)):
             z = times + self._offsets[:, part, :, None]
             if self._dispersion is None:
@@ -109,7 +112,7 @@ class Grid:
                 z *= sharpness
                 survival, density = self._law.evaluate(z)
                 density *= sharpness
-            yield Curves(
+            yield TimeCurves(
                 z,
                 survival.reshape(shape),
                 density.reshape(shape),
@@ -134,5 +137,6 @@ def _condition(
     nodes, weights = factor_rule(sharpness, goal.accuracy - log(least_win) / 2)
     if len(nodes) * abilities.size * 100 > _MOST_VALUES:
         raise too_sharp()
+    spend(100 * len(nodes) * abilities.size)
     centres = abilities[:, None] + loadings[:, None] * nodes[:, None]
     return nodes, weights, centres

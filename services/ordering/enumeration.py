@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from services.arrays import Floats, Ints, Mask
+from services.job import spend
 
 # For each of the first positions, the runners allowed there.
 Allowed = Sequence[Sequence[int]]
@@ -73,6 +74,7 @@ class Stage:
 
     def advance(self, values: Floats, factors: Floats) -> Floats:
         """For each next set, Σ values[set] · factors[runner] over the ways to reach it."""
+        spend(values.size * len(self.moves), calls=8 * len(self.moves))
         reached = np.zeros((self.next_sets, *values.shape[1:]))
         for runner, parents, children in self.moves:
             reached[children] += values[parents] * factors[runner]
@@ -87,6 +89,7 @@ def stages(runners: int, allowed: Allowed) -> list[Stage]:
     """One stage for each position. Summing over sets is far cheaper than over orders."""
     sets, running, result = [0], np.ones((1, runners), bool), []
     for position in allowed[:-1]:
+        spend(30 * len(sets) * len(position), calls=20 * len(position))
         index: dict[int, int] = {}
         moves = []
         for runner in position:

@@ -12,10 +12,11 @@ import numpy as np
 
 from services.arrays import Floats, Ints, Mask, slices
 from services.errors import TooLargeError
-from services.ordering.curves import Curves, Dispersion, Grid
+from services.job import spend
+from services.ordering.curves import Dispersion, Grid, TimeCurves
 from services.ordering.enumeration import Stage
 from services.ordering.laws import Law
-from services.ordering.model import Goal, StagewiseField
+from services.ordering.model import Goal, StagewiseRaces
 from services.ordering.quadrature import running_integral
 
 _CACHED_VALUES = 50_000
@@ -24,7 +25,7 @@ _MOST_TICKET_VALUES = 30_000_000
 _MOST_MULTIPLICATIONS = 10**12
 
 
-class IntegratedField(StagewiseField):
+class IntegratedRaces(StagewiseRaces):
     abilities: Floats
 
     def __init__(
@@ -45,20 +46,20 @@ class IntegratedField(StagewiseField):
         )
 
     @cached_property
-    def _curves(self) -> Iterable[Curves]:
+    def _curves(self) -> Iterable[TimeCurves]:
         """Kept for the next question if they are small, and otherwise evaluated again."""
         grid = self._grid
         return list(grid) if grid.races * self.runners * grid.points < _RANK_VALUES else grid
 
-    def _average(self, integral: Callable[[Curves], Floats]) -> Floats:
+    def _average(self, integral: Callable[[TimeCurves], Floats]) -> Floats:
         chances = reduce(iadd, (curves.mix(integral(curves)) for curves in self._curves))
         # Quadrature can leave a certainty or an impossibility 1e-11 or so outside [0, 1].
         return np.minimum(np.maximum(chances, 0, out=chances), 1, out=chances)
 
-    def without(self, scratched: Mask) -> "IntegratedField":
+    def without(self, scratched: Mask) -> "IntegratedRaces":
         spread = self._dispersion and Dispersion(*(d[:, ~scratched] for d in self._dispersion))
         abilities = self.abilities[:, ~scratched]
-        return IntegratedField(self._law, abilities, spread, self._goal, self._least_win)
+        return IntegratedRaces(self._law, abilities, spread, self._goal, self._least_win)
 
     def extend(self, prefixes: Ints) -> Floats:
         count, length = prefixes.shape
@@ -76,7 +77,7 @@ class IntegratedField(StagewiseField):
         return self._average(partial(_ticket, plan))
 
 
-def _extend(prefixes: Ints, curves: Curves) -> Floats:
+def _extend(prefixes: Ints, curves: TimeCurves) -> Floats:
     races, runners, points = curves.survival.shape
     count, length = prefixes.shape
     absence = 1 / curves.survival[..., : curves.stop]
@@ -100,7 +101,7 @@ def _extend(prefixes: Ints, curves: Curves) -> Floats:
     return chances
 
 
-def _ticket(plan: Sequence[Stage], curves: Curves) -> Floats:
+def _ticket(plan: Sequence[Stage], curves: TimeCurves) -> Floats:
     """As `_extend`, with the orders of each set of runners summed before they are integrated."""
     races, _, points = curves.survival.shape
     *early, last = plan
@@ -118,7 +119,7 @@ def _ticket(plan: Sequence[Stage], curves: Curves) -> Floats:
     return chances * curves.step
 
 
-def _ranks(depth: int, curves: Curves) -> Floats:
+def _ranks(depth: int, curves: TimeCurves) -> Floats:
     survival, density = curves.survival[..., : curves.stop], curves.density[..., : curves.stop]
     races, runners, points = survival.shape
     chances = np.zeros((races, runners, depth))
@@ -153,7 +154,9 @@ def _add_ranks(chances: Floats, survival: Floats, density: Floats) -> None:
 def _afford(multiplications: int, values: int = 0) -> None:
     if multiplications > _MOST_MULTIPLICATIONS or values > _MOST_TICKET_VALUES:
         raise TooLargeError(
+            "grid_too_fine",
             "This race needs too fine a grid for so many combinations under this model. "
             'Ask for fewer positions or smaller tickets, or use the model "henery".',
             "model",
         )
+    spend(multiplications / 10, calls=100)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import gammainc, gammaincc, gammainccinv, gammaincinv, ndtr, ndtri
 
 from services.arrays import Floats
+from services.job import spend
 
 # Tails are cut here, so that dividing by a survival is safe and products do not underflow.
 FLOOR = 1e-30
@@ -64,6 +65,7 @@ class LogGamma(Law):
         self._last = log(gammainccinv(shape, FLOOR) / shape)
         self._spacing = 0.008 * self.spread
         pieces = (self._last - self._first) / self._spacing
+        spend(30 * pieces)
         self._knots = self._first + self._spacing * np.arange(pieces + 2)
         times, early = shape * np.exp(self._knots), self._knots < 0
         value = np.concatenate(

@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from math import perm
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class Goal:
     accuracy: float = 25.0
 
 
-class Field(ABC):
+class SolvedRaces(ABC):
     """Races of one size, solved under a model. Arrays have the races on their first axis.
 
     A model must give `orders`. It overrides `ranks` and `ticket` if it need not enumerate.
@@ -54,7 +54,7 @@ class Field(ABC):
         """The chance of each row of `permutations(runners, depth)`; shape (races, orders)."""
 
     @abstractmethod
-    def without(self, scratched: Mask) -> "Field":
+    def without(self, scratched: Mask) -> "SolvedRaces":
         """The same races after these runners are withdrawn."""
 
     def ranks(self, depth: int) -> Floats:
@@ -69,7 +69,7 @@ class Field(ABC):
         return chance
 
 
-class StagewiseField(Field):
+class StagewiseRaces(SolvedRaces):
     """A field that can price one more position after any given start."""
 
     @abstractmethod
@@ -89,9 +89,10 @@ MODELS: dict[ModelName, type["OrderModel"]] = {}
 
 @dataclass(frozen=True, kw_only=True)
 class OrderModel(ABC):
-    """A model with its parameters. The request schema is built from a subclass's fields."""
+    """A model with its parameters. A subclass's fields are published, like a result's."""
 
     name: ModelName
+    """Selects the model."""
     smallest_probability: ClassVar[float] = 1e-14
     exact: ClassVar[bool] = True
 
@@ -100,22 +101,17 @@ class OrderModel(ABC):
             MODELS[vars(cls)["name"]] = cls
 
     @abstractmethod
-    def solve(self, win: Floats, goal: Goal) -> Field:
+    def solve(self, win: Floats, goal: Goal) -> SolvedRaces:
         """Fit races with these win probabilities, of shape (races, runners)."""
 
     def ranks_cost(self, runners: int, depth: int) -> Sequence[int]:
-        """How many combinations `Field.ranks` enumerates, in each of its stages."""
+        """How many combinations `SolvedRaces.ranks` enumerates, in each of its stages."""
         return [perm(runners, depth)]
 
     def ticket_cost(self, runners: int, allowed: Allowed) -> Sequence[int]:
-        """How many combinations `Field.ticket` enumerates, in each of its stages."""
+        """How many combinations `SolvedRaces.ticket` enumerates, in each of its stages."""
         return [perm(runners, len(allowed))]
 
     def effort(self, win: Floats) -> float:
         """Roughly how many times slower than Henery's model this one is on that race."""
         return 1.0
-
-
-def parameter(default: Any, lowest: float, highest: float, description: str) -> Any:
-    """A model's parameter, with the range and the description that the API publishes."""
-    return field(default=default, metadata={"range": (lowest, highest), "about": description})

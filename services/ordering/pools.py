@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import partial
 from itertools import combinations
 from math import comb, perm
+from typing import Annotated
 
 import numpy as np
 
@@ -54,9 +55,14 @@ SHAPES = {
 
 @dataclass(frozen=True)
 class PoolPrices:
+    """A pool's combinations, likeliest first."""
+
     name: Pool
-    runners: Ints
+    """The pool."""
+    runners: Annotated[Ints, list[list[int]]]
+    """Each combination; ascending where order does not matter."""
     probabilities: Floats
+    """The chance that each combination pays."""
 
 
 def rank_pool(pool: Pool, runners: int, orders: Floats, top: int | None) -> tuple[Ints, Floats]:

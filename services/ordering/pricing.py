@@ -1,26 +1,26 @@
-"""Everything that `/ordering` reports, for one race or many."""
+"""Everything that is reported about the finishing order of a race."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import perm
+from typing import NamedTuple
 
 import numpy as np
 
-from services.arrays import Floats, slices
-from services.errors import BooksumError, InvalidRequestError, NoSolutionError
-from services.limits import Limits
+from services.arrays import Floats
+from services.job import check_limit, spend
 from services.margins.method import Method
-from services.notices import BatchNotice, Notice, WarningCode
-from services.ordering.enumeration import Allowed, ranks_from_orders, stage_sizes
+from services.notices import Notice
+from services.ordering.enumeration import Allowed, ranks_from_orders
 from services.ordering.model import OrderModel
 from services.ordering.pools import SHAPES, Pool, PoolPrices, rank_pool
-from services.ordering.race import Race, solve_races
-from services.ordering.tickets import TicketPrice, price_ticket
+from services.ordering.race import Race, RaceCard, solve_races
+from services.ordering.tickets import TicketPrice, price_ticket, read_ticket
+from services.results import FloatsWithGaps, FloatTable
 
 
-@dataclass(frozen=True)
-class Wanted:
+class Wanted(NamedTuple):
     """What to compute. Tickets are in terms of the starters."""
 
     model: OrderModel
@@ -43,25 +43,43 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Ordering:
+    """A priced race. Non-runners and scratched runners have zeros, and are in no pool."""
+
     model: OrderModel
+    """The model, with its defaults filled in."""
     method: Method | None
+    """The margin method; null if probabilities were sent."""
     booksum: float | None
+    """Of the odds; null if probabilities were sent."""
     win: Floats
-    abilities: Floats | None
-    ranks: Floats
-    place: Floats
+    """Each runner's chance of winning."""
+    abilities: FloatsWithGaps | None
+    """Lower is better. Null for a runner that does not start, and for the model `discount`."""
+    ranks: FloatTable
+    """`ranks[i][r]`: the chance that runner i is in position r+1."""
+    place: FloatTable
+    """`place[i][r]`: the chance of that position or better."""
     pools: list[PoolPrices]
+    """In the order asked for."""
     tickets: list[TicketPrice]
+    """In the order asked for."""
     warnings: list[Notice]
 
 
-def check_size(races: Sequence[Race], wanted: Wanted, limits: Limits) -> float:
-    """Refuse work past the limits; otherwise estimate it, in seconds."""
+def price_race(card: RaceCard, wanted: Wanted, tickets: Sequence[Allowed] = ()) -> Ordering:
+    race = card.read()
+    check_limit("max_bets", len(tickets), "tickets", "tickets")
+    tickets = [read_ticket(race, t, "tickets", i, "positions") for i, t in enumerate(tickets)]
+    wanted = wanted._replace(tickets=tickets)
+    check_size([race], wanted)
+    return price_together([race], wanted)[0]
+
+
+def check_size(races: Sequence[Race], wanted: Wanted) -> None:
     enumerated = returned = cells = 0
-    seconds = 0.0
     for runners, count in Counter(len(race.starters) for race in races).items():
-        steps, depth = wanted.enumerations(runners), min(wanted.positions, runners)
-        limits.check(
+        steps = wanted.enumerations(runners)
+        check_limit(
             "max_combinations_held",
             max(steps),
             f"combinations to hold for a race of {runners} runners",
@@ -71,80 +89,28 @@ def check_size(races: Sequence[Race], wanted: Wanted, limits: Limits) -> float:
         enumerated += count * sum(steps)
         sizes = [SHAPES[pool].combinations(runners) for pool in wanted.pools]
         returned += count * sum(min(size, wanted.top or size) for size in sizes)
-        sets = sum(sum(stage_sizes(runners, allowed)) + 1000 for allowed in wanted.tickets)
-        seconds += count * 1e-7 * (1000 + runners * (100 + 10 * depth) + sum(steps) + 2 * sets)
     for race in races:
         cells += 2 * len(race.win) * (min(wanted.positions, len(race.starters)) + 1)
-    limits.check("max_combinations_enumerated", enumerated, "combinations to enumerate")
-    limits.check("max_combinations_returned", returned, "combinations to return", advice="Set top.")
-    limits.check(
-        "max_values", cells, "values to return", advice="Ask for fewer positions or races."
-    )
-    return seconds * max((wanted.model.effort(race.win) for race in races[:100]), default=1)
+    check_limit("max_combinations_enumerated", enumerated, "combinations to enumerate")
+    check_limit("max_combinations_returned", returned, "combinations to return", advice="Set top.")
+    check_limit("max_values", cells, "values to return", advice="Ask for fewer positions or races.")
+    spend(10 * (enumerated * max(len(wanted.pools), 1) + returned + cells))
 
 
-def price_race(race: Race, wanted: Wanted) -> Ordering:
-    return _price_together([race], wanted)[0]
-
-
-def price_races(
-    races: Sequence[Race | BooksumError], wanted: Wanted
-) -> tuple[list[Ordering | None], dict[int, BooksumError]]:
-    """Price races of equal size together. A bad race fails alone."""
-    results: list[Ordering | None] = [None] * len(races)
-    errors: dict[int, BooksumError] = {}
-    by_size: dict[int, list[tuple[int, Race]]] = defaultdict(list)
-    for index, race in enumerate(races):
-        if isinstance(race, Race):
-            by_size[len(race.starters)].append((index, race))
-        else:
-            errors[index] = race
-    pending = [
-        group[part]
-        for runners, group in by_size.items()
-        for part in slices(len(group), _block_size(group[0][1], runners, wanted))
-    ]
-    while pending:
-        block = pending.pop()
-        try:
-            priced = _price_together([race for _, race in block], wanted)
-        except (NoSolutionError, InvalidRequestError) as error:
-            if len(block) == 1:
-                errors[block[0][0]] = error.with_traceback(None)
-            else:
-                pending += [[entry] for entry in block]
-            continue
-        for (index, _), ordering in zip(block, priced, strict=True):
-            results[index] = ordering
-    return results, errors
-
-
-def gather_warnings(results: Sequence[Ordering | None]) -> list[BatchNotice]:
-    """Each kind of warning once, in the words of its first race, with all the races it is on."""
-    found: dict[WarningCode, tuple[str, list[int]]] = {}
-    for index, result in enumerate(results):
-        for notice in result.warnings if result else ():
-            found.setdefault(notice.code, (notice.detail, []))[1].append(index)
-    return [BatchNotice(code, detail, np.array(races)) for code, (detail, races) in found.items()]
-
-
-def _block_size(race: Race, runners: int, wanted: Wanted) -> int:
-    effort = wanted.model.effort(race.win)
-    return int(min(600 / runners / effort, 100_000 / max(wanted.enumerations(runners))))
-
-
-def _price_together(races: Sequence[Race], wanted: Wanted) -> list[Ordering]:
+def price_together(races: Sequence[Race], wanted: Wanted) -> list[Ordering]:
+    """Price races that have the same number of starters."""
+    spend(calls=200)
     runners = len(races[0].starters)
     for index, pool in enumerate(wanted.pools):
         races[0].check_depth(SHAPES[pool].depth, "pools", index)
     positions = min(wanted.positions, runners)
     depth = max([positions, *wanted.pool_depths(), *map(len, wanted.tickets)])
-    field = solve_races(races, wanted.model, depth)
-    orders = {depth: field.orders(depth) for depth in wanted.pool_depths()}
+    solved = solve_races(races, wanted.model, depth)
+    orders = {depth: solved.orders(depth) for depth in wanted.pool_depths()}
     if positions in orders and orders[positions].size < 10_000:
         ranks = ranks_from_orders(orders[positions], runners, positions)
     else:
-        ranks = field.ranks(positions)
+        ranks = solved.ranks(positions)
     place = np.minimum(ranks.cumsum(axis=2), 1)
     if positions == runners:
         place[..., -1] = 1
@@ -152,7 +118,9 @@ def _price_together(races: Sequence[Race], wanted: Wanted) -> list[Ordering]:
         (pool, *rank_pool(pool, runners, orders[SHAPES[pool].depth], wanted.top))
         for pool in wanted.pools
     ]
-    tickets = [price_ticket(field, allowed, i) for i, allowed in enumerate(wanted.tickets)]
+    tickets = [
+        price_ticket(solved, allowed, "tickets", i) for i, allowed in enumerate(wanted.tickets)
+    ]
     return [
         Ordering(
             wanted.model,
@@ -160,8 +128,8 @@ def _price_together(races: Sequence[Race], wanted: Wanted) -> list[Ordering]:
             race.booksum,
             win=race.win if runners == len(race.priced) else _listed(race, ranks[i, :, 0], 0),
             abilities=None
-            if field.abilities is None
-            else _listed(race, field.abilities[i], np.nan),
+            if solved.abilities is None
+            else _listed(race, solved.abilities[i], np.nan),
             ranks=_listed(race, ranks[i], 0),
             place=_listed(race, place[i], 0),
             pools=[

@@ -13,6 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import roots_hermitenorm, sici
 
 from services.arrays import Floats, Ints
+from services.job import spend
 from services.ordering.laws import Law
 
 
@@ -52,6 +53,7 @@ def running_integral(points: int) -> Floats:
 
 
 def _sinc_matrix(points: int) -> Floats:
+    spend(points * points)
     kernel = 0.5 + sici(pi * np.arange(1 - points, points))[0] / pi
     return np.array(sliding_window_view(kernel, points)[::-1])
 

@@ -1,19 +1,18 @@
-"""A race as a user gives it: win probabilities, with non-runners and scratchings."""
+"""A race as a user gives it: win odds or probabilities, with non-runners and scratchings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from services.arrays import Floats, Ints, starts_of
-from services.errors import BooksumError, InvalidRequestError, NoSolutionError, locate
-from services.margins.batch import remove_margins
-from services.margins.market import remove_margin
-from services.margins.method import Method, Terms
+from services.arrays import Floats, Ints
+from services.errors import InvalidRequestError, NoSolutionError
+from services.job import check_limit
+from services.margins import Method, Terms, imply
 from services.notices import Notice, WarningCode
-from services.odds.probabilities import read_probabilities
-from services.odds.reading import Markets
-from services.ordering.model import Field, Goal, OrderModel
+from services.odds import Price, read_probabilities
+from services.ordering.model import Goal, OrderModel, SolvedRaces
 
 APPROXIMATION = Notice(
     WarningCode.APPROXIMATION,
@@ -44,26 +43,18 @@ class Race:
         if scratched:
             self.starters = np.setdiff1d(self.priced, scratched)
         if len(self.starters) < 2:
-            raise InvalidRequestError(
-                f"scratched leaves {len(self.starters)} of the runners, and a race needs two.",
-                "scratched",
-            )
+            problem = f"leaves {len(self.starters)} of the runners, and a race needs two."
+            raise InvalidRequestError("too_few_outcomes", problem, "scratched")
 
     def check_runner(self, runner: int, *path: str | int) -> None:
-        if runner >= len(self.win):
-            raise InvalidRequestError(
-                f"{locate(*path)} is {runner}, but the race has {len(self.win)} runners, "
-                f"numbered from 0 to {len(self.win) - 1}.",
-                *path,
-            )
+        if runner >= (count := len(self.win)):
+            problem = f"but the race has {count} runners, numbered from 0 to {count - 1}."
+            raise InvalidRequestError("no_such_outcome", problem, *path, value=runner)
 
     def check_depth(self, depth: int, *path: str | int) -> None:
-        if depth > len(self.starters):
-            raise InvalidRequestError(
-                f"{locate(*path)} needs the first {depth} finishers, but the race has "
-                f"{len(self.starters)} starters.",
-                *path,
-            )
+        if depth > (count := len(self.starters)):
+            problem = f"needs the first {depth} finishers, but the race has {count} starters."
+            raise InvalidRequestError("too_few_starters", problem, *path)
 
     def starter_numbers(self) -> dict[int, int]:
         """Each starter's index among the starters, by its index in the request."""
@@ -73,39 +64,35 @@ class Race:
         return self.warnings if model.exact else [*self.warnings, APPROXIMATION]
 
 
-def race_from_odds(decimal_odds: Floats, method: Method, terms: Terms) -> Race:
-    market = remove_margin(decimal_odds, method, terms)
-    return Race(market.probabilities, market.warnings, method, market.booksum, decimal_odds)
+class RaceCard(NamedTuple):
+    """One race before it is read. It has `odds` or else `probabilities`."""
+
+    odds: Sequence[Price] | None = None
+    probabilities: Sequence[float] | None = None
+    method: Method | None = None
+    terms: Terms = Terms()
+    scratched: Sequence[int] = ()
+
+    def read(self) -> Race:
+        for name, runners in (("odds", self.odds), ("probabilities", self.probabilities)):
+            check_limit("max_runners", len(runners or ()), "runners in a race", name)
+        if self.odds is None:
+            race = Race(*read_probabilities(self.probabilities or ()))
+        else:
+            fair = imply(self.odds, self.method or Method.BASIC, self.terms)
+            race = Race(
+                fair.probabilities, fair.warnings, fair.method, fair.booksum, fair.decimal_odds
+            )
+        race.scratch(self.scratched)
+        return race
 
 
-def races_from_odds(markets: Markets, method: Method, terms: Terms) -> list[Race | BooksumError]:
-    fair = remove_margins(markets, method, terms)
-    warnings: list[list[Notice]] = [[] for _ in markets.lengths]
-    for notice in fair.warnings:
-        for market in notice.markets.tolist():
-            warnings[market].append(Notice(notice.code, notice.detail))
-    wins = np.split(fair.probabilities, starts_of(markets.lengths)[1:])
-    return [
-        fair.errors.get(index) or Race(win, warnings[index], method, booksum)
-        for index, (win, booksum) in enumerate(zip(wins, fair.booksum.tolist(), strict=True))
-    ]
-
-
-def races_from_probabilities(rows: Sequence[Sequence[float]]) -> list[Race | BooksumError]:
-    races: list[Race | BooksumError] = []
-    for index, row in enumerate(rows):
-        try:
-            races.append(Race(*read_probabilities(row, path=("probabilities", index))))
-        except BooksumError as error:
-            races.append(error.with_traceback(None))
-    return races
-
-
-def solve_races(races: Sequence[Race], model: OrderModel, depth: int) -> Field:
+def solve_races(races: Sequence[Race], model: OrderModel, depth: int) -> SolvedRaces:
     """Solve races of one size together. Scratchings are those of the first, and apply to all."""
     win = np.array([race.win[race.priced] for race in races])
     if win.min() < model.smallest_probability:
         raise NoSolutionError(
+            "too_unlikely",
             f'A runner\'s win probability is {win.min():.3g}, and the model "{model.name}" needs '
             f"at least {model.smallest_probability:g}. Make it a non-runner.",
             "model",

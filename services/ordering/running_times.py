@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Interval
 from scipy.special import expit
 
 from services.arrays import Floats
-from services.errors import InvalidRequestError, quote
 from services.ordering.abilities import rough_abilities, solve_abilities
 from services.ordering.curves import Dispersion
 from services.ordering.enumeration import Allowed, stage_sizes
-from services.ordering.integration import IntegratedField
+from services.ordering.integration import IntegratedRaces
 from services.ordering.laws import NORMAL, Law, log_gamma
-from services.ordering.model import Goal, ModelName, OrderModel, parameter
+from services.ordering.model import Goal, ModelName, OrderModel
 
 
 class RunningTimeModel(OrderModel):
@@ -28,11 +29,11 @@ class RunningTimeModel(OrderModel):
     def first_guess(self, win: Floats) -> Floats:
         return rough_abilities(self.law(), win)
 
-    def solve(self, win: Floats, goal: Goal, start: Floats | None = None) -> IntegratedField:
+    def solve(self, win: Floats, goal: Goal, start: Floats | None = None) -> IntegratedRaces:
         start = self.first_guess(win) if start is None else start
         abilities = solve_abilities(self.law(), self.dispersion, win, goal.accuracy, start)
         dispersion = self.dispersion(abilities)
-        return IntegratedField(self.law(), abilities, dispersion, goal, float(win.min()))
+        return IntegratedRaces(self.law(), abilities, dispersion, goal, float(win.min()))
 
     def ranks_cost(self, runners: int, depth: int) -> Sequence[int]:
         return [runners * depth]
@@ -53,7 +54,8 @@ class Stern(RunningTimeModel):
     """Independent gamma running times. Shape 1 is Harville, and a large shape tends to Henery."""
 
     name: ModelName = ModelName.STERN
-    shape: float = parameter(4.0, 0.5, 1000, "The gamma distribution's shape.")
+    shape: Annotated[float, Interval(ge=0.5, le=1000)] = 4.0
+    """The gamma distribution's shape."""
 
     def law(self) -> Law:
         return log_gamma(self.shape)
@@ -66,22 +68,16 @@ class Stern(RunningTimeModel):
 class ExtendedParameters:
     """σ = exp(κθ), and a loading ψ = 1 / (1 + exp(δ + γθ)) on a factor common to the race."""
 
-    delta: float | None = parameter(
-        None, -3, 3, "Lower values correlate the runners more. Null means no common factor."
-    )
-    gamma: float = parameter(
-        0.0, -3, 3, "Above 0, stronger runners load more on the common factor. Needs `delta`."
-    )
-    kappa: float = parameter(0.0, -0.3, 0.3, "Above 0, weaker runners' times vary more.")
+    delta: Annotated[float, Interval(ge=-3, le=3)] | None = None
+    """Lower values correlate the runners more. Null means no common factor."""
+    gamma: Annotated[float, Interval(ge=-3, le=3)] = 0.0
+    """Above 0, stronger runners load more on the common factor. Needs `delta`."""
+    kappa: Annotated[float, Interval(ge=-0.3, le=0.3)] = 0.0
+    """Above 0, weaker runners' times vary more."""
 
     def __post_init__(self) -> None:
         if self.delta is None and self.gamma:
-            raise InvalidRequestError(
-                f"model.gamma is {quote(self.gamma)}, but without delta there is no common factor "
-                "for it to act on. Set delta; the paper uses 0.",
-                "model",
-                "gamma",
-            )
+            raise ValueError("without delta there is no common factor for gamma to act on")
 
 
 @dataclass(frozen=True, kw_only=True)

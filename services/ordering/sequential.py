@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Interval, Len
 
 from services.arrays import Floats, Ints, Mask, slices
 from services.ordering.enumeration import (
@@ -14,12 +16,12 @@ from services.ordering.enumeration import (
     stage_sizes,
     still_running,
 )
-from services.ordering.integration import IntegratedField
+from services.ordering.integration import IntegratedRaces
 from services.ordering.laws import log_gamma
-from services.ordering.model import Goal, ModelName, OrderModel, StagewiseField, parameter
+from services.ordering.model import Goal, ModelName, OrderModel, StagewiseRaces
 
 
-class SequentialField(StagewiseField):
+class SequentialRaces(StagewiseRaces):
     """Position r goes to a runner in proportion to win ** exponents[r]; the last one repeats."""
 
     def __init__(self, win: Floats, exponents: Sequence[float]) -> None:
@@ -30,8 +32,8 @@ class SequentialField(StagewiseField):
         """Shape (runners, races)."""
         return np.asarray(self._win.T ** self._exponents[min(position, len(self._exponents) - 1)])
 
-    def without(self, scratched: Mask) -> "SequentialField":
-        return SequentialField(self._win[:, ~scratched], self._exponents)
+    def without(self, scratched: Mask) -> "SequentialRaces":
+        return SequentialRaces(self._win[:, ~scratched], self._exponents)
 
     def extend(self, prefixes: Ints) -> Floats:
         chances = np.empty((len(self._win), len(prefixes), self.runners))
@@ -65,7 +67,7 @@ class SequentialField(StagewiseField):
         return chances
 
 
-class HarvilleField(SequentialField):
+class HarvilleRaces(SequentialRaces):
     """Exponential running times, so deep positions can be integrated and need no enumeration."""
 
     abilities: Floats
@@ -74,14 +76,14 @@ class HarvilleField(SequentialField):
         super().__init__(win, [1.0])
         self.abilities = abilities
 
-    def without(self, scratched: Mask) -> "HarvilleField":
-        return HarvilleField(self._win[:, ~scratched], self.abilities[:, ~scratched])
+    def without(self, scratched: Mask) -> "HarvilleRaces":
+        return HarvilleRaces(self._win[:, ~scratched], self.abilities[:, ~scratched])
 
     def ranks(self, depth: int) -> Floats:
         if self.runners**depth <= 10_000:
             return super().ranks(depth)
         least_win = float(self._win.min())
-        return IntegratedField(log_gamma(1), self.abilities, None, Goal(depth), least_win).ranks(
+        return IntegratedRaces(log_gamma(1), self.abilities, None, Goal(depth), least_win).ranks(
             depth
         )
 
@@ -99,9 +101,9 @@ class Harville(SequentialModel):
 
     name: ModelName = ModelName.HARVILLE
 
-    def solve(self, win: Floats, goal: Goal) -> HarvilleField:
+    def solve(self, win: Floats, goal: Goal) -> HarvilleRaces:
         log_win = np.log(win)
-        return HarvilleField(win, log_win.mean(axis=1, keepdims=True) - log_win)
+        return HarvilleRaces(win, log_win.mean(axis=1, keepdims=True) - log_win)
 
     def ranks_cost(self, runners: int, depth: int) -> Sequence[int]:
         return [runners * depth]
@@ -112,12 +114,14 @@ class Discount(SequentialModel):
     """Harville's formula with the win probabilities flattened for the later positions."""
 
     name: ModelName = ModelName.DISCOUNT
-    exponents: Sequence[float] = parameter(
-        (0.76, 0.62), 0, 5, "For the 2nd, 3rd, … position. Later positions reuse the last."
+    exponents: Annotated[Sequence[Annotated[float, Interval(ge=0, le=5)]], Len(1, 200)] = (
+        0.76,
+        0.62,
     )
+    """For the 2nd, 3rd, … position. Later positions reuse the last."""
 
-    def solve(self, win: Floats, goal: Goal) -> SequentialField:
-        return SequentialField(win, [1.0, *self.exponents])
+    def solve(self, win: Floats, goal: Goal) -> SequentialRaces:
+        return SequentialRaces(win, [1.0, *self.exponents])
 
     def ranks_cost(self, runners: int, depth: int) -> Sequence[int]:
         return [comb(runners, home) * runners for home in range(depth)]

@@ -11,11 +11,11 @@ from services.arrays import Floats, Mask
 from services.errors import InvalidRequestError, NoSolutionError
 from services.normal import normal_density
 from services.ordering.enumeration import permutations
-from services.ordering.model import Field, Goal, ModelName, OrderModel
+from services.ordering.model import Goal, ModelName, OrderModel, SolvedRaces
 from services.ordering.running_times import ExtendedParameters
 
 
-class TaylorField(Field):
+class TaylorRaces(SolvedRaces):
     """P(order) ∝ Φ(C + ν[Σθ_r·M_r + Σθ_r·ΣM_r / (n−m)]), over the N orders of length m."""
 
     abilities: Floats
@@ -23,9 +23,11 @@ class TaylorField(Field):
     def __init__(self, abilities: Floats, scores: Floats) -> None:
         self.abilities, self.runners, self._scores = abilities, abilities.shape[1], scores
 
-    def without(self, scratched: Mask) -> Field:
+    def without(self, scratched: Mask) -> SolvedRaces:
         raise InvalidRequestError(
-            'The model "taylor" cannot scratch runners. Use "extended_henery".', "scratched"
+            "not_for_model",
+            'The model "taylor" cannot scratch runners. Use "extended_henery".',
+            "scratched",
         )
 
     def orders(self, depth: int) -> Floats:
@@ -46,7 +48,7 @@ class Taylor(ExtendedParameters, OrderModel):
     name: ModelName = ModelName.TAYLOR
     exact = False
 
-    def solve(self, win: Floats, goal: Goal) -> TaylorField:
+    def solve(self, win: Floats, goal: Goal) -> TaylorRaces:
         runners = win.shape[1]
         psi = 0.0 if self.delta is None else 1 / (1 + exp(self.delta))
         a, b = -(self.kappa + self.gamma * psi**2 / (1 + psi)), 1 / sqrt(1 - psi**2)
@@ -54,13 +56,14 @@ class Taylor(ExtendedParameters, OrderModel):
         scores = a + b * first - a * second
         if scores[0] > -1e-6:
             raise NoSolutionError(
+                "model_fails",
                 "At these parameters the approximation has a slower runner win more often. "
                 'Use the model "extended_henery".',
                 "model",
             )
         equal = ndtri(1 / runners)
         abilities = (runners - 1) * normal_density(equal) * (ndtri(win) - equal) / scores[0]
-        return TaylorField(abilities - abilities.mean(axis=1, keepdims=True), scores)
+        return TaylorRaces(abilities - abilities.mean(axis=1, keepdims=True), scores)
 
 
 @lru_cache(maxsize=256)

@@ -6,21 +6,27 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from services.errors import InvalidRequestError, NoSolutionError, TooLargeError
+from services.job import spend
 from services.ordering.enumeration import Allowed, count_orders, stages
-from services.ordering.model import Field
+from services.ordering.model import SolvedRaces
 from services.ordering.race import Race
 
 
 @dataclass(frozen=True)
 class TicketPrice:
+    """What a ticket is worth."""
+
     probability: float
+    """The chance that the result satisfies the ticket."""
     fair_odds: float
+    """1 / probability, on the ticket's whole stake."""
     combinations: int
+    """How many finishing orders the ticket covers."""
 
 
-def read_ticket(race: Race, positions: Allowed, index: int) -> Allowed:
+def read_ticket(race: Race, positions: Allowed, *path: str | int) -> Allowed:
     """The ticket in terms of the starters, refused if no result can satisfy it."""
-    path = ("tickets", index, "positions")
+    spend(len(positions) * len(race.win) ** 2, calls=100)
     race.check_depth(len(positions), *path)
     numbers = race.starter_numbers()
     barred = np.ones((len(positions), len(numbers)))
@@ -30,28 +36,25 @@ def read_ticket(race: Race, positions: Allowed, index: int) -> Allowed:
         barred[position, [numbers[runner] for runner in runners if runner in numbers]] = 0
     if barred[linear_sum_assignment(barred)].any():
         raise InvalidRequestError(
-            f"No result can satisfy tickets[{index}]: each position needs a different runner, "
-            "and one that starts.",
+            "cannot_win",
+            "No result can satisfy it: each position needs a different runner that starts.",
             *path,
         )
     return [np.flatnonzero(row == 0).tolist() for row in barred]
 
 
-def price_ticket(field: Field, allowed: Allowed, index: int) -> TicketPrice:
-    plan = stages(field.runners, allowed)
+def price_ticket(solved: SolvedRaces, allowed: Allowed, *path: str | int) -> TicketPrice:
+    plan = stages(solved.runners, allowed)
     combinations = count_orders(plan)
     if combinations > 2**53:
-        raise TooLargeError(
-            f"tickets[{index}] covers {combinations:.3g} combinations, and the limit is 2^53.",
-            "tickets",
-            index,
-        )
-    probability = float(field.ticket(plan)[0])
+        problem = f"covers {combinations:.3g} combinations, and the limit is 2^53."
+        raise TooLargeError("too_many_combinations", problem, *path)
+    probability = float(solved.ticket(plan)[0])
     if probability < 1e-300:
         raise NoSolutionError(
-            f"tickets[{index}] is too unlikely to be told from impossible, so it has no fair odds. "
+            "too_unlikely",
+            "is too unlikely to be told from impossible, so it has no fair odds. "
             'The model "harville" can price it.',
-            "tickets",
-            index,
+            *path,
         )
     return TicketPrice(probability, 1 / probability, int(combinations))

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from services.errors import NotEstimableError, quote
-from services.inference import ChiSquare, Estimate, chi_square, estimate
+from services.inference import Estimate, Test, chi_square, estimate
 from services.notices import Notice, WarningCode
 from services.races.exponents import fit_exponent
 from services.races.sample import Sample
@@ -26,23 +26,36 @@ class RiskAttitude(StrEnum):
 
 @dataclass(frozen=True)
 class Bias:
+    """The favourite-longshot bias: the true win probabilities are P^β / ΣP^β."""
+
     beta: Estimate
-    test: ChiSquare
+    """Above 1, longshots are overbet. Use it in the method `beta`."""
+    test: Test
+    """The likelihood ratio against β = 1."""
     risk_attitude: RiskAttitude
+    """`risk_neutral` unless the test rejects."""
     arrow_pratt: float
+    """Relative risk aversion, −(β − 1)."""
 
 
 @dataclass(frozen=True)
 class GroupBias:
+    """The bias in one group of races."""
+
     group: str
+    """Its label."""
     races: int
+    """Its races in the fit."""
     bias: Bias | None
+    """Null, with a warning, if those races cannot support a fit."""
 
 
 def fit_bias(sample: Sample, alpha: float) -> Bias:
     beta = fit_exponent(sample, _BOUNDS)
     if beta.std_error is None:
-        raise NotEstimableError("the prices all but determine the winners, so beta is infinite")
+        raise NotEstimableError(
+            "separation", "the prices all but determine the winners, so beta is infinite"
+        )
     test = chi_square(2 * beta.gain, 1, alpha)
     leaning = RiskAttitude.RISK_LOVING if beta.value > 1 else RiskAttitude.RISK_AVERSE
     attitude = leaning if test.rejected else RiskAttitude.RISK_NEUTRAL
@@ -64,7 +77,7 @@ def fit_bias_by_group(
             )
         except NotEstimableError as error:
             groups.append(GroupBias(label, len(races), None))
-            failures.append(f"{quote(label)} ({error.detail})")
+            failures.append(f"{quote(label)} ({error.problem})")
     if failures:
         named = "; ".join(failures[:_GROUPS_NAMED])
         detail = f"There is no beta for {len(failures):,} of the groups: {named}."

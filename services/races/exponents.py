@@ -24,13 +24,14 @@ def fit_exponent(contests: Sample, bounds: tuple[float, float]) -> Exponent:
     """Maximise the chance of each contest's first runner, when chances go as win ** exponent."""
     if len(contests) < ROWS_PER_COEFFICIENT:
         raise NotEstimableError(
-            f"it has {len(contests)} races to go on, and needs {ROWS_PER_COEFFICIENT}"
+            "too_few_rows",
+            f"it has {len(contests)} races to go on, and needs {ROWS_PER_COEFFICIENT}",
         )
     starts, log_win = starts_of(contests.lengths), np.log(contests.win)
     # Against the winner, the likelihood is 1 / Σ exp(exponent · gap).
     gap = log_win - np.repeat(log_win[starts], contests.lengths)
     if abs(gap).max() < 1e-9:
-        raise NotEstimableError("the runners in each race have equal prices")
+        raise NotEstimableError("constant_column", "the runners in each race have equal prices")
     above, below = np.maximum.reduceat(gap, starts), np.minimum.reduceat(gap, starts)
 
     def derivatives(exponent: float) -> tuple[float, float, float]:

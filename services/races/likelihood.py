@@ -6,7 +6,7 @@ import numpy as np
 
 from services.arrays import Floats, slices, starts_of
 from services.errors import NoSolutionError
-from services.ordering.model import Field, Goal, OrderModel, StagewiseField
+from services.ordering.model import Goal, OrderModel, SolvedRaces, StagewiseRaces
 from services.ordering.running_times import RunningTimeModel
 from services.races.sample import Sample
 
@@ -45,6 +45,7 @@ class Likelihood:
                 chances[faint] = _observed(model.solve(win[faint], Goal(depth, _FINE)), depth)
             if chances.min() <= 0:
                 raise NoSolutionError(
+                    "too_unlikely",
                     f'Under the model "{model.name}", one race\'s result is too unlikely to be '
                     'computed. Check that race, or fit "discount" alone.',
                     "models",
@@ -52,7 +53,7 @@ class Likelihood:
             total += float(np.log(chances).sum())
         return total
 
-    def _solve(self, model: OrderModel, block: int) -> Field:
+    def _solve(self, model: OrderModel, block: int) -> SolvedRaces:
         win, depth = self._blocks[block]
         goal = Goal(depth, _ACCURACY)
         if not isinstance(model, RunningTimeModel):
@@ -63,7 +64,7 @@ class Likelihood:
         return solved
 
 
-def _observed(field: Field, depth: int) -> Floats:
+def _observed(solved: SolvedRaces, depth: int) -> Floats:
     """The chance of each race's result, in which the finishers are runners 0, 1, …"""
-    assert isinstance(field, StagewiseField)
-    return field.extend(np.arange(depth - 1)[None])[:, 0, depth - 1]
+    assert isinstance(solved, StagewiseRaces)
+    return solved.extend(np.arange(depth - 1)[None])[:, 0, depth - 1]

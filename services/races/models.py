@@ -6,9 +6,9 @@ from enum import StrEnum
 from functools import cached_property
 
 from services.errors import NotEstimableError
-from services.inference import ChiSquare, Estimate, chi_square, estimate
+from services.inference import Estimate, Test, chi_square, estimate
 from services.notices import Notice, WarningCode
-from services.ordering.model import OrderModel
+from services.ordering.model import ModelName, OrderModel
 from services.ordering.running_times import ExtendedHenery, Henery, Stern
 from services.ordering.sequential import Discount, Harville
 from services.races.exponents import fit_exponent
@@ -17,26 +17,20 @@ from services.races.sample import Sample
 from services.races.search import Axis, Point, maximise
 
 
-class Family(StrEnum):
-    """An order model that can be fitted to results."""
-
-    HARVILLE = "harville"
-    DISCOUNT = "discount"
-    HENERY = "henery"
-    STERN = "stern"
-    EXTENDED_HENERY = "extended_henery"
-
-
 class FitName(StrEnum):
     """A fitted model. The family `extended_henery` gives three."""
 
-    HARVILLE = "harville"
-    DISCOUNT = "discount"
-    HENERY = "henery"
-    STERN = "stern"
+    HARVILLE = ModelName.HARVILLE.value
+    DISCOUNT = ModelName.DISCOUNT.value
+    HENERY = ModelName.HENERY.value
+    STERN = ModelName.STERN.value
     GAMMA = "extended_henery_gamma"
     GAMMA_DELTA = "extended_henery_gamma_delta"
     KAPPA = "extended_henery_kappa"
+
+    @property
+    def family(self) -> ModelName:
+        return next(name for name in ModelName if self.startswith(name))
 
 
 # The likelihood is close to quadratic in 1/√shape, which is 0 for Henery's model.
@@ -56,12 +50,12 @@ class Fitted:
     parameters: list[Estimate]
     log_likelihood: float
     baseline: FitName | None = None
-    test: ChiSquare | None = None
+    test: Test | None = None
 
 
-def fits_of(families: Sequence[Family]) -> list[FitName]:
+def fits_of(families: Sequence[str]) -> list[FitName]:
     """Harville first, then the entries of each family in the order given."""
-    names = (name for family in families for name in FitName if name.startswith(family))
+    names = (name for family in families for name in FitName if name.family == family)
     return list(dict.fromkeys([FitName.HARVILLE, *names]))
 
 
@@ -86,7 +80,7 @@ class Fitter:
     def _fit(self, name: FitName) -> Fitted:
         if name is not FitName.HARVILLE and self._sample.depths.max() < 2:
             raise NotEstimableError(
-                "no race shows a second place, and the models agree on the first"
+                "too_few_rows", "no race shows a second place, and the models agree on the first"
             )
         match name:
             case FitName.HARVILLE:
@@ -112,7 +106,9 @@ class Fitter:
             try:
                 exponent = fit_exponent(self._sample.contests_for(position), (0.0, 5.0))
             except NotEstimableError as error:
-                raise NotEstimableError(f"for position {position}, {error.detail}") from None
+                raise NotEstimableError(
+                    "too_few_rows", f"for position {position}, {error.problem}"
+                ) from None
             parameters.append(estimate(label, exponent.value, exponent.std_error, 1.0))
             gain += exponent.gain
         for parameter in parameters:

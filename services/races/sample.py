@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from services.arrays import Floats, Ints, count_by_row, lengths_of, row_numbers, starts_of
+from services.arrays import Floats, Ints, count_by_row, first, lengths_of, row_numbers, starts_of
 from services.dropping import DropReason, Ledger
 from services.errors import check_length
 
@@ -41,7 +41,7 @@ class Sample:
 def read_finishes(finishes: Sequence[Sequence[float | None]], lengths: Ints) -> Floats:
     """Positions end to end, like the odds, with NaN for an unplaced runner."""
     check_length(len(finishes), len(lengths), "races", "finishes")
-    for race in np.flatnonzero(lengths_of(finishes) != lengths)[:1].tolist():
+    if (race := first(lengths_of(finishes) != lengths)) is not None:
         check_length(len(finishes[race]), lengths[race], "runners", "finishes", race)
     return np.array(list(chain.from_iterable(finishes)), float)
 

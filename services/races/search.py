@@ -117,6 +117,7 @@ def _std_errors(
 def _failure(axes: Sequence[Axis]) -> NoSolutionError:
     names = " and ".join(axis.name for axis in axes)
     return NoSolutionError(
+        "not_converged",
         f"The search for {names} did not reach a maximum of the likelihood. "
         'Leave that model out; "discount" and "henery" need no such search.',
         "models",

@@ -1,27 +1,26 @@
-"""Everything that `/calibrate/races` reports."""
+"""A track's bias and order models, from its races' odds and results."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
+from math import inf
 
 import numpy as np
 
-from services.arrays import Floats
-from services.dropping import Dropped, Ledger
+from services.arrays import Floats, check_rows
+from services.dropping import Dropped, Ledger, Source
 from services.errors import InvalidRequestError, NoSolutionError, NotEstimableError, check_length
-from services.inference import ChiSquare, Estimate
-from services.margins.method import Method, Terms
+from services.inference import Estimate, Test
+from services.job import report_progress
+from services.margins.method import Method, Terms, check_terms
 from services.margins.screening import booksum_warnings, price_sample
 from services.notices import Notice, WarningCode
-from services.odds.reading import Markets
+from services.odds import Markets, PriceRows, read_markets
 from services.ordering.model import OrderModel
 from services.races.bias import Bias, GroupBias, fit_bias, fit_bias_by_group
 from services.races.likelihood import Likelihood
-from services.races.models import Family, FitName, Fitter, fits_of
-from services.races.sample import Sample, build_sample
-
-# progress(done, total, stage)
-Progress = Callable[[int, int, str], None]
+from services.races.models import FitName, Fitter, fits_of
+from services.races.sample import Sample, build_sample, read_finishes
 
 
 @dataclass(frozen=True)
@@ -29,54 +28,95 @@ class RacePlan:
     method: Method
     terms: Terms
     depth: int
-    models: Sequence[Family]
+    models: Sequence[str]
     holdout: float
     alpha: float
 
 
 @dataclass(frozen=True)
 class ModelFit:
+    """An order model, fitted with the win probabilities held fixed."""
+
     name: FitName
+    """The fit."""
     model: OrderModel
+    """Ready to paste into `/ordering` or `/stake`."""
     parameters: list[Estimate]
+    """Its free parameters."""
     log_likelihood: float
+    """Of the observed positions, the first included."""
     aic: float
+    """Akaike's criterion. Lower is better."""
     baseline: FitName | None
-    test: ChiSquare | None
+    """The simpler model that it is tested against."""
+    test: Test | None
+    """The likelihood ratio against `baseline`."""
     holdout_log_likelihood: float | None
+    """On the held-out races, if there are any."""
 
 
 @dataclass(frozen=True)
 class Pricing:
+    """The options that price a race as the best model does. Merge them into the request."""
+
     method: Method
+    """The method that the models were fitted on."""
     beta: float | None
+    """Its exponent, if it is `beta`."""
     gross_margin: float
+    """As in the request."""
     model: OrderModel
+    """The best model."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RaceStudy:
+    """A track's bias, and the order model that fits its results."""
+
+    source: Source | None = None
+    """For an upload, what was read."""
     races: int
+    """The races used, those held out included."""
     holdout_races: int
+    """How many of them were held out."""
     truncated: int
+    """How many of them a dead heat or a gap cut short."""
     dropped: list[Dropped]
+    """Everything that was left out, by reason."""
     depth: int
+    """The positions asked for."""
     bias: Bias
+    """Over all the fitted races."""
     bias_by_group: list[GroupBias] | None
+    """Sorted by label; null without groups."""
     models: list[ModelFit]
+    """Harville first."""
     best: FitName
+    """The best held-out likelihood, or without a holdout the lowest AIC."""
     pricing: Pricing
+    """For `/ordering` and `/stake`."""
     warnings: list[Notice]
 
 
-def study_races(
-    markets: Markets,
-    finishes: Floats,
+def study_rows(
+    odds: PriceRows,
+    finishes: Sequence[Sequence[float | None]],
     groups: Sequence[str] | None,
     plan: RacePlan,
-    ledger: Ledger,
-    progress: Progress,
 ) -> RaceStudy:
+    check_rows(odds.lengths, "races", "odds")
+    markets, positions = (
+        read_markets(*odds, plan.terms.format),
+        read_finishes(finishes, odds.lengths),
+    )
+    return study_races(markets, positions, groups, plan, Ledger(len(odds.lengths)))
+
+
+def study_races(
+    markets: Markets, finishes: Floats, groups: Sequence[str] | None, plan: RacePlan, ledger: Ledger
+) -> RaceStudy:
+    fits_beta = plan.method is Method.BETA and plan.terms.beta is None
+    check_terms([] if fits_beta else [plan.method], plan.terms)
     if groups is not None:
         check_length(len(groups), len(markets.lengths), "races", "groups")
     shares = price_sample(markets, Method.BASIC, plan.terms, ledger)
@@ -90,17 +130,14 @@ def study_races(
         by_group = fit_bias_by_group(training, labels, plan.alpha, warnings)
 
     # An order model fitted on the shares would absorb the bias, and pricing would count it twice.
-    terms = plan.terms
-    if plan.method is Method.BETA and terms.beta is None:
-        terms = terms._replace(beta=_usable(bias))
+    terms = plan.terms._replace(beta=_usable(bias)) if fits_beta else plan.terms
     fair = price_sample(markets, plan.method, terms, ledger)
     sample = build_sample(fair.probabilities, markets.lengths, finishes, plan.depth, ledger)
     training, held_out = sample.split(int(ledger.kept[last_fitted].sum()))
     if not len(training):
         raise ledger.explain(f'The method "{plan.method}" prices none of the races.')
-    models = _fit_models(training, held_out, plan, warnings, progress)
-    scored = [fit for fit in models if fit.holdout_log_likelihood is not None]
-    best = min(scored or models, key=lambda fit: -(fit.holdout_log_likelihood or -fit.aic))
+    models = _fit_models(training, held_out, plan, warnings)
+    best = min(models, key=lambda fit: (-(fit.holdout_log_likelihood or -inf), fit.aic))
     return RaceStudy(
         races=len(sample),
         holdout_races=len(held_out),
@@ -121,14 +158,16 @@ def _fit_bias(training: Sample, held_out: int, plan: RacePlan, ledger: Ledger) -
         bias = fit_bias(training, plan.alpha)
     except NotEstimableError as error:
         after = f" with {held_out:,} held out" if held_out else ""
-        raise ledger.explain(f"The bias cannot be fitted{after}: {error.detail}.") from None
+        raise ledger.explain(f"The bias cannot be fitted{after}: {error.problem}.") from None
     if plan.holdout and not held_out:
         raise InvalidRequestError(
+            "too_few_rows",
             f"holdout is {plan.holdout:g}, which keeps none of {len(training)} races out.",
             "holdout",
         )
     if bias.beta.estimate < 0 and bias.test.rejected:
         raise InvalidRequestError(
+            "results_reversed",
             "The results look reversed: longshots win more often than favourites. "
             "Check the format of the prices, and the positions.",
             "finishes",
@@ -139,6 +178,7 @@ def _fit_bias(training: Sample, held_out: int, plan: RacePlan, ledger: Ledger) -
 def _usable(bias: Bias) -> float:
     if bias.beta.estimate <= 0:
         raise NotEstimableError(
+            "too_few_rows",
             f"The fitted beta is {bias.beta.estimate:.3g}, so these races are too few to show that "
             'favourites win more often. Send more, or set method to "basic".',
             "method",
@@ -147,18 +187,20 @@ def _usable(bias: Bias) -> float:
 
 
 def _fit_models(
-    training: Sample, held_out: Sample, plan: RacePlan, warnings: list[Notice], progress: Progress
+    training: Sample, held_out: Sample, plan: RacePlan, warnings: list[Notice]
 ) -> list[ModelFit]:
     names, done = fits_of(plan.models), 0
-    fitter = Fitter(training, plan.alpha, warnings, lambda: progress(done, len(names), names[done]))
+    fitter = Fitter(
+        training, plan.alpha, warnings, lambda: report_progress(done, len(names), names[done])
+    )
     score = Likelihood(held_out) if len(held_out) else None
     models = []
     for done, name in enumerate(names):
-        progress(done, len(names), name)
+        report_progress(done, len(names), name)
         try:
             fit = fitter.fit(name)
         except NotEstimableError as error:
-            detail = f"There is no {name} fit: {error.detail}."
+            detail = f"There is no {name} fit: {error.problem}."
             warnings.append(Notice(WarningCode.NOT_ESTIMABLE, detail))
             continue
         try:
@@ -168,5 +210,5 @@ def _fit_models(
             warnings.append(Notice(WarningCode.NOT_ESTIMABLE, detail))
         aic = 2 * len(fit.parameters) - 2 * fit.log_likelihood
         models.append(ModelFit(name=name, aic=aic, holdout_log_likelihood=held, **vars(fit)))
-    progress(len(names), len(names), "finished")
+    report_progress(len(names), len(names), "finished")
     return models

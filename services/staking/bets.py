@@ -8,34 +8,26 @@ from enum import StrEnum
 import numpy as np
 from scipy.sparse import csc_array, hstack
 
-from services.arrays import Ints
-from services.errors import InvalidOddsError, InvalidRequestError, locate, quote
-from services.odds.formats import OddsFormat
-from services.odds.prices import Price
-from services.odds.reading import Blanks, read_markets
+from services.arrays import Ints, first
+from services.errors import InvalidOddsError, InvalidRequestError
+from services.odds import Blanks, OddsFormat, Price, read_markets
 from services.ordering.pools import SHAPES, Pool, Shape, encode
 from services.ordering.race import Race
 from services.staking.mistakes import check_can_lose
 
 
-class BetPool(StrEnum):
-    """A kind of bet."""
+class SingleRunner(StrEnum):
+    """The bets on one runner. Every other bet is in a `Pool`."""
 
     WIN = "win"
     PLACE = "place"
-    EXACTA = "exacta"
-    TRIFECTA = "trifecta"
-    SUPERFECTA = "superfecta"
-    QUINELLA = "quinella"
-    TRIO = "trio"
-    QUINELLA_PLACE = "quinella_place"
 
 
 @dataclass(frozen=True)
 class Bet:
-    pool: BetPool
+    pool: str
     runners: Sequence[int]
-    odds: float
+    odds: Price
     places: int | None = None
 
 
@@ -51,15 +43,12 @@ def read_offers(prices: Sequence[Price], odds_format: OddsFormat | None) -> list
     """The bets' decimal odds. Money in a pool is no price, so beside it they are decimal."""
     odds_format = None if odds_format is OddsFormat.AMOUNT else odds_format
     offers = read_markets(prices, np.array([len(prices)]), odds_format, blanks=Blanks.MISSING)
-    for error in offers.errors.values():
-        path = ("bets", error.path[-1], "odds")
-        raise InvalidOddsError(f"{locate(*path)} {error.detail.partition(' ')[2]}", *path)
-    for index, odds in enumerate(offers.decimal_odds):
-        if not odds <= 1e9:
-            raise InvalidOddsError(
-                f"bets[{index}].odds is {quote(prices[index])}, which is no price to bet at.",
-                *("bets", index, "odds"),
-            )
+    if error := offers.errors.get(0):
+        path = ("bets", *error.path, "odds")
+        raise InvalidOddsError(error.reason, error.problem, *path, value=error.value)
+    if (index := first(~(offers.decimal_odds <= 1e9))) is not None:
+        problem, path = "which is no price to bet at.", ("bets", index, "odds")
+        raise InvalidOddsError("out_of_range", problem, *path, value=prices[index])
     return list(offers.decimal_odds.tolist())
 
 
@@ -69,22 +58,18 @@ def place_shape(places: int) -> Shape:
 
 def select(bet: Bet, index: int, race: Race, numbers: dict[int, int]) -> Selection | None:
     """Check a bet against the race. None means that one of its runners does not start."""
-    if (bet.pool is BetPool.PLACE) != (bet.places is not None):
-        raise InvalidRequestError(
-            f'bets[{index}] is in the pool "{bet.pool}", and places is required for "place" and '
-            "only there.",
-            *("bets", index, "places"),
-        )
-    if bet.pool in (BetPool.WIN, BetPool.PLACE):
-        shape = place_shape(bet.places or 1)
-    else:
-        shape = SHAPES[Pool(bet.pool)]
+    if (bet.pool == SingleRunner.PLACE) != (bet.places is not None):
+        problem = f'The pool is "{bet.pool}", and places is required for "place" and only there.'
+        raise InvalidRequestError("not_for_pool", problem, "bets", index, "places")
+    shape = (
+        place_shape(bet.places or 1) if bet.pool in list(SingleRunner) else SHAPES[Pool(bet.pool)]
+    )
     if not len(bet.runners) == len(set(bet.runners)) == shape.size:
-        raise InvalidRequestError(
-            f'bets[{index}].runners must name {shape.size} different runners for "{bet.pool}", '
-            f"and has {len(bet.runners)} of which {len(set(bet.runners))} differ.",
-            *("bets", index, "runners"),
+        problem = (
+            f'must name {shape.size} different runners for "{bet.pool}", '
+            f"and has {len(bet.runners)} of which {len(set(bet.runners))} differ."
         )
+        raise InvalidRequestError("wrong_length", problem, "bets", index, "runners")
     for slot, runner in enumerate(bet.runners):
         race.check_runner(runner, "bets", index, "runners", slot)
     if any(runner not in numbers for runner in bet.runners):

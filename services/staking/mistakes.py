@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from services.arrays import Floats
-from services.errors import InvalidRequestError, locate
+from services.errors import InvalidRequestError
 from services.ordering.model import OrderModel
 from services.ordering.pools import Shape
 from services.ordering.race import Race
@@ -18,7 +18,8 @@ _TOTE_ROUNDING = 0.05
 
 def choose_method() -> InvalidRequestError:
     return InvalidRequestError(
-        'method is required with odds: "shin" for a bookmaker\'s, or "basic" for a tote\'s. '
+        "required",
+        'is required with odds: "shin" for a bookmaker\'s, or "basic" for a tote\'s. '
         "Each invents edges on the other kind.",
         "method",
     )
@@ -27,6 +28,7 @@ def choose_method() -> InvalidRequestError:
 def check_exact(model: OrderModel) -> None:
     if not model.exact:
         raise InvalidRequestError(
+            "not_for_model",
             f'The model "{model.name}" is an approximation, whose errors would read as edges. '
             'Use "extended_henery".',
             "model",
@@ -36,7 +38,8 @@ def check_exact(model: OrderModel) -> None:
 def check_can_lose(shape: Shape, race: Race, *path: str | int) -> None:
     if not shape.ordered and shape.depth >= len(race.starters):
         raise InvalidRequestError(
-            f"{locate(*path)} pays on the first {shape.depth} of {len(race.starters)} starters, so "
+            "cannot_lose",
+            f"pays on the first {shape.depth} of {len(race.starters)} starters, so "
             "it cannot lose. Runners are probably missing, or fewer places are now paid.",
             *path,
         )
@@ -46,7 +49,8 @@ def check_edges(expected_values: Mapping[int, float], most: float) -> None:
     for index, value in expected_values.items():
         if value > most:
             raise InvalidRequestError(
-                f"bets[{index}] would gain {value:,.4g} for each unit staked, over "
+                "edge_too_large",
+                f"would gain {value:,.4g} for each unit staked, over "
                 f'max_expected_value ({most:g}). For American odds, set format to "american"; '
                 "otherwise check its runners.",
                 *("bets", index),
@@ -61,7 +65,8 @@ def check_repriced(race: Race, win_bets: Mapping[int, tuple[int, float]]) -> Non
     for index, (runner, odds) in win_bets.items():
         if race.decimal_odds is not None and np.isclose(odds, race.decimal_odds[runner]):
             raise InvalidRequestError(
-                f"bets[{index}] is still at its price from before {withdrawn:.0%} of the book was "
+                "stale_price",
+                f"is still at its price from before {withdrawn:.0%} of the book was "
                 "scratched. That price will be cut: give the new one.",
                 *("bets", index),
             )
@@ -69,6 +74,7 @@ def check_repriced(race: Race, win_bets: Mapping[int, tuple[int, float]]) -> Non
     booksum = sum(1 / odds for odds in offered.values())
     if len(offered) == len(race.starters) and booksum < 1 - _LARGE_WITHDRAWAL:
         raise InvalidRequestError(
+            "stale_price",
             f"The win bets cover every starter at a booksum of {booksum:.3g}, so they date from "
             "before the scratching. Those prices will be cut: give the new ones.",
             "bets",
@@ -81,6 +87,7 @@ def check_tote_odds(odds: Floats, combinations: int, kept: float, pool: str) -> 
     complete = len(odds) == combinations
     if share > 1 + _TOTE_ROUNDING or (complete and share < 1 - _TOTE_ROUNDING):
         raise InvalidRequestError(
+            "not_tote_odds",
             f"The inverse odds of the {pool} bets sum to {share / kept:.3g}, and with that take a "
             f"whole pool's sum to {1 / kept:.3g}. Check take and format; or if these are fixed "
             "odds, leave the pool out of totals.",

@@ -4,6 +4,7 @@ import numpy as np
 
 from services.arrays import Floats
 from services.errors import NoSolutionError
+from services.job import spend
 from services.staking.growth import Growth
 from services.staking.quadratic import maximise_quadratic
 
@@ -23,6 +24,7 @@ def best_stakes(growth: Growth) -> Floats:
     """Each step maximises the quadratic model exactly, so bets left out are exactly 0."""
     stakes: Floats = np.zeros(growth.bets)
     for _ in range(_MOST_STEPS):
+        spend(growth.bets**3 + 20 * len(growth.chances), calls=2000)
         gradient = growth.gradient(stakes) - _FRICTION
         among = np.flatnonzero((stakes > 0) | (gradient > 0))
         if not len(among):
@@ -40,7 +42,9 @@ def best_stakes(growth: Growth) -> Floats:
         if promised <= noise and gap <= _LARGEST_GAP:
             return np.where((target == 0) & (stakes < 1e-12), 0, stakes)
     raise NoSolutionError(
-        "The stakes did not converge. Check for odds, pools or a bankroll of extreme size.", "bets"
+        "not_converged",
+        "The stakes did not converge. Check for odds, pools or a bankroll of extreme size.",
+        "bets",
     )
 
 

@@ -6,10 +6,10 @@ from math import perm
 
 import numpy as np
 
-from services.errors import InvalidRequestError, quote
-from services.limits import Limits
+from services.errors import InvalidRequestError
+from services.job import check_limit, spend
 from services.ordering.race import Race
-from services.staking.bets import Bet, BetPool, Selection, place_shape, select
+from services.staking.bets import Bet, Selection, SingleRunner, place_shape, select
 from services.staking.growth import TotePool
 from services.staking.mistakes import check_can_lose, check_repriced, check_tote_odds
 
@@ -17,7 +17,7 @@ from services.staking.mistakes import check_can_lose, check_repriced, check_tote
 @dataclass(frozen=True)
 class Tote:
     take: float
-    totals: Mapping[BetPool, float]
+    totals: Mapping[str, float]
     place_pool: Sequence[float | None] | None
     show_pool: Sequence[float | None] | None
 
@@ -41,24 +41,25 @@ class Slip:
     def depth(self) -> int:
         return max((selection.shape.depth for selection in self.selections), default=1)
 
-    def check_size(self, limits: Limits) -> float:
-        """Refuse work past the limits; otherwise estimate it, in seconds."""
+    def check_size(self) -> None:
         orders, bets = perm(len(self.race.starters), self.depth), len(self.selections)
         advice = "Leave out the bets that reach the deepest position."
-        limits.check("max_combinations_held", orders, "finishing orders", "bets", advice=advice)
-        limits.check("max_stake_cells", orders * bets, "orders × bets", "bets", advice=advice)
-        return (1e-3 + 2e-6 * orders + 1e-4 * bets) * (1 + 3 * len(self.pools))
+        check_limit("max_combinations_held", orders, "finishing orders", "bets", advice=advice)
+        check_limit("max_stake_cells", orders * bets, "orders × bets", "bets", advice=advice)
+        spend(100 * orders + orders * bets)
 
 
-def write_slip(race: Race, bets: Sequence[Bet], tote: Tote | None, bankroll: float) -> Slip:
+def write_slip(
+    race: Race, bets: Sequence[Bet], odds: Sequence[float], tote: Tote | None, bankroll: float
+) -> Slip:
     slip, numbers = Slip(race, bankroll, len(bets)), race.starter_numbers()
     for index, bet in enumerate(bets):
         if selection := select(bet, index, race, numbers):
             slip.selections.append(selection)
-            slip.odds.append(bet.odds)
+            slip.odds.append(odds[index])
             slip.live.append(index)
-    wins = [index for index in slip.live if bets[index].pool is BetPool.WIN]
-    check_repriced(race, {index: (bets[index].runners[0], bets[index].odds) for index in wins})
+    wins = [index for index in slip.live if bets[index].pool == SingleRunner.WIN]
+    check_repriced(race, {index: (bets[index].runners[0], odds[index]) for index in wins})
     if tote is not None:
         for pool, total in tote.totals.items():
             _pool_bets(slip, bets, pool, total, 1 - tote.take)
@@ -70,29 +71,33 @@ def write_slip(race: Race, bets: Sequence[Bet], tote: Tote | None, bankroll: flo
                 _offer_places(slip, places, name, money, 1 - tote.take)
         if not (tote.totals or slip.runner_pools):
             raise InvalidRequestError(
-                "tote names no pool. Give totals, place_pool or show_pool, or leave it out.", "tote"
+                "required",
+                "names no pool. Give totals, place_pool or show_pool, or leave it out.",
+                "tote",
             )
     if not (bets or slip.runner_pools):
         raise InvalidRequestError(
-            "bets is empty. Give a bet, or a tote place or show pool.", "bets"
+            "required", "is empty. Give a bet, or a tote place or show pool.", "bets"
         )
     return slip
 
 
-def _pool_bets(slip: Slip, bets: Sequence[Bet], pool: BetPool, total: float, kept: float) -> None:
+def _pool_bets(slip: Slip, bets: Sequence[Bet], pool: str, total: float, kept: float) -> None:
     """Move the bets of a pool with one winning combination from fixed odds to the tote."""
-    if all(bet.pool is not pool for bet in bets):
+    if all(bet.pool != pool for bet in bets):
         raise InvalidRequestError(
-            f"tote.totals.{pool} is given, but no bet is in that pool. Leave it out.",
-            *("tote", "totals", pool.value),
+            "no_effect",
+            "is given, but no bet is in that pool. Leave it out.",
+            *("tote", "totals", pool),
         )
     columns: dict[Selection, int] = {}
     for column, index in enumerate(slip.live):
-        if bets[index].pool is pool:
+        if bets[index].pool == pool:
             first = columns.setdefault(slip.selections[column], column)
             if first != column:
                 raise InvalidRequestError(
-                    f"bets[{index}] repeats bets[{slip.live[first]}], and a combination has one "
+                    "repeated",
+                    f"repeats bets[{slip.live[first]}], and a combination has one "
                     "price in a tote pool.",
                     *("bets", index),
                 )
@@ -114,15 +119,17 @@ def _offer_places(
     race.check_depth(places, "tote", name)
     if len(money) != len(race.win):
         raise InvalidRequestError(
-            f"tote.{name} has {len(money)} amounts, and the race has {len(race.win)} runners.",
+            "wrong_length",
+            f"has {len(money)} amounts, and the race has {len(race.win)} runners.",
             *("tote", name),
         )
     for runner in race.starters.tolist():
         if (money[runner] or 0) < 1e-9:
             raise InvalidRequestError(
-                f"tote.{name}[{runner}] is {quote(money[runner])}, and the money on a starter "
-                "must be above 0.",
+                "out_of_range",
+                "and the money on a starter must be above 0.",
                 *("tote", name, runner),
+                value=money[runner],
             )
     check_can_lose(place_shape(places), race, "tote", name)
     # Money on a withdrawn runner is refunded, so it is no part of the pool.

@@ -31,6 +31,7 @@ def choose_columns(
     if not prefixes:
         table, example = data.tables[0], ", ".join(f"B365{end}" for end in suffixes)
         raise InvalidFileError(
+            "unreadable",
             f"{quote(table.name)} has no odds columns such as {example}. Its columns are "
             f"{list_columns(table.header)}. Name them in odds_columns.",
             "files",
@@ -38,6 +39,7 @@ def choose_columns(
     prefix = bookmaker.strip().upper() or _default_prefix(data, suffixes, prefixes, others)
     if prefix not in prefixes:
         raise InvalidFileError(
+            "unreadable",
             f"{quote(data.tables[0].name)} has no columns for the bookmaker {quote(bookmaker)}. "
             f"It has {list_columns(prefixes)}.",
             "bookmaker",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from services.limits import Limits
+from services.job import Limits
 
 # A row's own bookkeeping takes about as much memory as this many cells.
 _NARROWEST_ROW = 4

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from services.arrays import Floats, Ints, count_by_row, row_numbers, starts_of
-from services.dropping import DropReason, Ledger
+from services.dropping import DropReason, Ledger, Source
 from services.errors import InvalidRequestError, quote
+from services.odds import Blanks, Markets, read_markets
 from services.odds.formats import OddsFormat
-from services.odds.reading import Blanks, Markets, read_markets
 from services.tables.column import last_rows, named
-from services.tables.dataset import YES_OR_NO, Dataset, Files, Source
+from services.tables.dataset import YES_OR_NO, Dataset, Files
 from services.tables.football import RESULTS, Fixtures
 from services.tables.headers import as_key, list_columns
 from services.tables.layouts import FOOTBALL, TENNIS, MarketTable, blanks, read_market_table
@@ -79,14 +79,19 @@ def _expect(columns: Columns, kind: str, needed: list[str], optional: list[str])
     allowed = {*needed, *optional, "event_column", "covariates", "factors"}
     for option, value in vars(columns).items():
         if option in needed and not value:
-            raise InvalidRequestError(f"A table of {kind} also needs {option}.", option)
+            raise InvalidRequestError(
+                "unreadable", f"A table of {kind} also needs {option}.", option
+            )
         if value and option not in allowed:
-            raise InvalidRequestError(f"{option} has no use in a table of {kind}.", option)
+            raise InvalidRequestError(
+                "unreadable", f"{option} has no use in a table of {kind}.", option
+            )
 
 
 def _meanings(labels: Sequence[str], values: Sequence[float]) -> dict[str, float]:
     if not len(labels) == len(set(map(as_key, labels))) == len(values):
         raise InvalidRequestError(
+            "unreadable",
             f"result_values is {list_columns(labels)}, and needs {len(values)} different labels, "
             "one for each outcome. Repeat the field for each.",
             "result_values",
@@ -175,11 +180,12 @@ def _read_markets(
 def _expect_winner_first(table: MarketTable, columns: Columns) -> None:
     if columns.result_values:
         raise InvalidRequestError(
-            "result_values has no use without result_column.", "result_values"
+            "unreadable", "result_values has no use without result_column.", "result_values"
         )
     keys = list(map(as_key, table.odds_columns))
     if keys != [keys[0][:-1] + side for side in "wl"]:
         raise InvalidRequestError(
+            "unreadable",
             "A tennis file lists the winner first, so odds_columns must be the winner's and then "
             "the loser's price from one bookmaker, as in B365W and B365L. "
             "Otherwise give result_column.",
@@ -194,6 +200,7 @@ def _read_results(table: MarketTable, columns: Columns) -> tuple[str, Sequence[s
     column = columns.result_column or (FOOTBALL.result_column if football else "")
     if not column:
         raise InvalidRequestError(
+            "unreadable",
             f"{quote(table.data.tables[0].name)} needs result_column and "
             "result_values to go with those odds_columns.",
             "result_column",

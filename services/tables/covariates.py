@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from services.arrays import Floats, Ints
-from services.odds.favourites import find_favourites
-from services.odds.reading import Markets
+from services.odds import Markets
 from services.tables.calibration_input import Observations
 from services.tables.headers import as_key
 
@@ -35,4 +34,4 @@ def _tested_rows(observed: Observations) -> Ints:
     """The row that describes each market: in a table of selections, its favourite's."""
     if observed.rows is None or not isinstance(observed.forecasts, Markets):
         return np.arange(observed.data.size)
-    return observed.rows[find_favourites(observed.forecasts)[0]]
+    return observed.rows[observed.forecasts.find_favourites()[0]]

@@ -10,9 +10,9 @@ import numpy as np
 
 from services.arrays import Floats, Ints, Mask, row_numbers, starts_of
 from services.calibration.design import LARGEST_COVARIATE
-from services.dropping import DropReason, Ledger, Location
+from services.dropping import DropReason, FileRead, Ledger, Location, Source
 from services.errors import InvalidFileError, quote
-from services.limits import Limits
+from services.job import Limits
 from services.odds.formats import OddsFormat
 from services.odds.prices import Price
 from services.odds.spelling import Kind, read_spelling
@@ -42,19 +42,6 @@ class Files:
     date_order: DateOrder | None = None
     # The format of the prices, if the user gave one.
     stated_format: OddsFormat | None = None
-
-
-@dataclass(frozen=True)
-class FileRead:
-    name: str
-    rows: int
-
-
-@dataclass(frozen=True)
-class Source:
-    files: list[FileRead]
-    odds_columns: list[str]
-    result_column: str
 
 
 @dataclass(frozen=True)
@@ -89,7 +76,7 @@ class Dataset:
             table.load(columns)
         if not self.size:
             raise InvalidFileError(
-                f"{quote(self.tables[0].name)} has a header and no rows.", "files"
+                "unreadable", f"{quote(self.tables[0].name)} has a header and no rows.", "files"
             )
 
     @cached_property

@@ -33,7 +33,9 @@ class Fixtures:
         """Each row's date as an ordinal, in which day 1 is a Monday."""
         for table, found in zip(self._data.tables, self._table.dates, strict=True):
             if found.doubt:
-                raise InvalidFileError(f"The dates in {quote(table.name)} {found.doubt}.", "files")
+                raise InvalidFileError(
+                    "unreadable", f"The dates in {quote(table.name)} {found.doubt}.", "files"
+                )
         dates = join([found.days for found in self._table.dates])
         days = dates.map(lambda day: day.toordinal() if isinstance(day, date) else 0).array(int)
         for row in np.flatnonzero((days == 0) & ~np.isnan(self._results))[:1].tolist():

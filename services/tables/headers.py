@@ -47,9 +47,10 @@ def missing_header(name: str, rows: Iterable[Row], headers: Headers) -> InvalidF
     filled = ([as_text(cell).strip() for cell in row if as_key(cell)] for row in rows)
     best = max(filled, key=lambda row: (len(wanted & set(map(as_key, row))), len(row)), default=[])
     if not best:
-        return InvalidFileError(f"{quote(name)} is empty.", "files")
+        return InvalidFileError("unreadable", f"{quote(name)} is empty.", "files")
     sought = ", or ".join(" + ".join(map(quote, names)) for names in headers)
     return InvalidFileError(
+        "unreadable",
         f"{quote(name)} has no header with the columns {sought}. Its columns seem to be "
         f"{list_columns(best)}. Name the columns to read with the options that end in _column "
         "or _columns.",

@@ -87,6 +87,7 @@ class MarketTable:
             }
             if _TELLS_WINNER.search(key) or any(map(self.data.has, twins - {key})):
                 raise InvalidRequestError(
+                    "unreadable",
                     f"{option} names {quote(column)}, which describes the winner or the loser, and "
                     "so gives the result away. Leave it out.",
                     *(option, index),
@@ -99,11 +100,14 @@ def read_market_table(
     """`other_columns` are those that the caller will ask for next."""
     if odds_columns and bookmaker:
         raise InvalidRequestError(
-            "bookmaker and odds_columns both choose the prices. Give one of them.", "bookmaker"
+            "unreadable",
+            "bookmaker and odds_columns both choose the prices. Give one of them.",
+            "bookmaker",
         )
     if odds_columns:
         if len(set(map(as_key, odds_columns))) < max(len(odds_columns), 2):
             raise InvalidRequestError(
+                "unreadable",
                 f"odds_columns is {list_columns(odds_columns)}, and must name two or more "
                 "different columns. Repeat the field for each.",
                 "odds_columns",
@@ -114,7 +118,9 @@ def read_market_table(
     data.limit_markets()
     layouts = {_recognise(table, odds_columns) for table in data.tables}
     if len(layouts) > 1:
-        raise InvalidFileError("The files have different layouts. Upload each kind alone.", "files")
+        raise InvalidFileError(
+            "unreadable", "The files have different layouts. Upload each kind alone.", "files"
+        )
     layout = layouts.pop()
     columns = list(odds_columns)
     if layout:

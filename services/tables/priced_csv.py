@@ -16,8 +16,8 @@ from services.errors import IncompleteMarketError, InvalidOddsError, quote
 from services.margins.batch import FairMarkets, remove_margins
 from services.margins.method import Method, Terms
 from services.notices import WarningCode
+from services.odds import read_markets
 from services.odds.formats import OddsFormat
-from services.odds.reading import read_markets
 from services.tables.headers import Row, as_key, as_text
 from services.tables.layouts import MarketTable
 from services.tables.table import CHUNK_ROWS, Table
@@ -94,7 +94,7 @@ def _describe_error(table: MarketTable, fair: FairMarkets, row: int) -> str:
         return f"{IncompleteMarketError.code}: {title(blank)} has no price."
     error = fair.errors[row]
     if isinstance(error, InvalidOddsError):
-        return f"{error.code}: {title(int(error.path[-1]))} {error.detail.partition(' ')[2]}"
+        return f"{error.code}: {error.words(title(int(error.path[-1])))}"
     return f"{error.code}: {error.detail}"
 
 

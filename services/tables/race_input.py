@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from services.arrays import Floats, count_by_row, row_numbers
-from services.dropping import DropReason, Ledger
+from services.dropping import DropReason, Ledger, Source
 from services.errors import InvalidFileError, InvalidRequestError, quote
 from services.notices import Notice
+from services.odds import Blanks, Markets, read_markets
 from services.odds.formats import OddsFormat
 from services.odds.prices import Price
-from services.odds.reading import Blanks, Markets, read_markets
 from services.tables.column import Column
-from services.tables.dataset import Dataset, Files, Grouping, Source
+from services.tables.dataset import Dataset, Files, Grouping
 from services.tables.headers import as_key
 from services.tables.layouts import blanks
 
@@ -54,7 +54,9 @@ def read_races(files: Files, columns: RaceColumns, odds_format: OddsFormat | Non
     odds_column = next(filter(data.has, candidates), None)
     if odds_column is None:
         raise InvalidFileError(
-            f"Some files have {_ODDS} and others {_POOL}. Upload each kind alone.", "files"
+            "unreadable",
+            f"Some files have {_ODDS} and others {_POOL}. Upload each kind alone.",
+            "files",
         )
     odds_format = _format_of(odds_column, odds_format)
     others = (columns.finish_column, columns.group_column, columns.event_column)
@@ -104,7 +106,9 @@ def _format_of(odds_column: str, stated: OddsFormat | None) -> OddsFormat | None
         return stated
     if stated not in (None, OddsFormat.DECIMAL, OddsFormat.AMOUNT):
         raise InvalidRequestError(
-            f'format is "{stated}", but the column {_POOL} holds amounts. Leave it out.', "format"
+            "unreadable",
+            f'format is "{stated}", but the column {_POOL} holds amounts. Leave it out.',
+            "format",
         )
     return OddsFormat.AMOUNT
 

@@ -66,6 +66,7 @@ class Table:
         first, *others = (self._columns[position] for position in self._find(column))
         if any(other.tolist() != first.tolist() for other in others):
             raise InvalidFileError(
+                "unreadable",
                 f"{quote(self.name)} has {len(others) + 1} different columns named "
                 f"{quote(column)}. Rename all but one.",
                 "files",
@@ -84,7 +85,9 @@ class Table:
         return True
 
     def fault(self, row: int, problem: str) -> InvalidFileError:
-        return InvalidFileError(f"{quote(self.name)}, line {self.lines[row]}: {problem}", "files")
+        return InvalidFileError(
+            "unreadable", f"{quote(self.name)}, line {self.lines[row]}: {problem}", "files"
+        )
 
     def chunks(self) -> Iterator[Chunk]:
         """Rows as wide as the header, less those with no data: empty rows and repeated headers."""
@@ -111,6 +114,7 @@ class Table:
             return any(map(as_key, row)) and row != self.header
         if list(map(as_key, row)) != list(map(as_key, self.header)):
             raise InvalidFileError(
+                "unreadable",
                 f"{quote(self.name)}, line {line}: this is a second header, with its columns in "
                 "other places. Upload each table as a file of its own.",
                 "files",
@@ -121,6 +125,7 @@ class Table:
         width = len(self.header)
         if any(row[width:]) and any(map(as_key, row[width:])):
             raise InvalidFileError(
+                "unreadable",
                 f"{quote(self.name)}, line {line}: the row has {len(row)} cells and the header has "
                 f"{width}, so its columns may be shifted. Quote any value that holds "
                 f"{quote(self.separator)}, or give the extra columns names.",
@@ -145,6 +150,7 @@ class Table:
     def _find(self, column: str) -> list[int]:
         if not self.has(column):
             raise InvalidFileError(
+                "unreadable",
                 f"{quote(self.name)} has no column {quote(column)}. "
                 f"Its columns are {list_columns(self.header)}.",
                 "files",

@@ -11,7 +11,7 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from services.errors import InvalidFileError, quote
-from services.limits import Limits
+from services.job import Limits
 from services.notices import Notice, WarningCode
 from services.tables.budget import Budget
 from services.tables.headers import HEADER_SEARCH_ROWS, Headers, is_header, missing_header
@@ -35,7 +35,6 @@ def read_tables(
     uploads: Sequence[Upload], headers: Headers, encoding: str | None, limits: Limits
 ) -> tuple[list[Table], list[Notice]]:
     """A table for each text file, and for each sheet of a workbook that has such a header."""
-    limits.check("max_files", len(uploads), "files", "files")
     budget, tables, warnings = Budget(limits), [], []
     seen: dict[bytes, Upload] = {}
     for upload in uploads:
@@ -44,6 +43,7 @@ def read_tables(
             raise identical(upload.name, first.name)
         if upload.content.startswith(_OLD_OFFICE):
             raise InvalidFileError(
+                "unreadable",
                 f"{quote(upload.name)} is an old .xls workbook, or has a password. "
                 "Save it as plain xlsx or CSV.",
                 "files",
@@ -62,6 +62,7 @@ def read_tables(
 
 def identical(name: str, earlier: str) -> InvalidFileError:
     return InvalidFileError(
+        "unreadable",
         f"{quote(name)} is identical to {quote(earlier)}, and counting a market twice invents "
         "bias. Upload it once.",
         "files",
@@ -73,6 +74,7 @@ def _read_text(upload: Upload, headers: Headers, encoding: str | None, budget: B
     decoded = from_bytes(upload.content, cp_isolation=candidates, threshold=1.0).best()
     if decoded is None:
         raise InvalidFileError(
+            "unreadable",
             f"{quote(upload.name)} is not text in {' or '.join(candidates)}, nor an xlsx "
             "workbook. Save it as UTF-8 CSV, or set encoding.",
             "files",
@@ -119,6 +121,7 @@ def _chunks(
             rows.extend(islice(reader, CHUNK_ROWS))
         except csv.Error as error:
             raise InvalidFileError(
+                "unreadable",
                 f"{quote(name)}, line {before + sum(map(_lines_in, rows)) + 1}: the row cannot be "
                 f"read ({error}). Look for a stray quotation mark.",
                 "files",

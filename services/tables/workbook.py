@@ -34,6 +34,7 @@ def read_workbook(
         ]
     except _DAMAGED as error:
         raise InvalidFileError(
+            "unreadable",
             f"{quote(name)} is a zip archive, but cannot be read as an xlsx workbook: "
             f"{quote(str(error))}.",
             "files",

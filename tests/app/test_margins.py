@@ -3,10 +3,10 @@ import json
 import pytest
 from pytest import approx
 
-from app.operations import Call, Context
-from app.replies import to_json
+from app.http.operation import Call
+from app.http.replies import to_json
 from app.routes import OPERATIONS
-from services.limits import Limits
+from services.job import Job, Limits
 from services.margins.method import Method
 from tests.support import codes
 
@@ -16,7 +16,7 @@ def test_reference_cases(reference):
     assert len(cases) == 2750
     for case in cases:
         call = Call(case["endpoint"], b"", b"")
-        reply = OPERATIONS[call.path].run(call, to_json(case["request"]), Context(Limits()))
+        reply = OPERATIONS[call.path].run(call, to_json(case["request"]), Job(Limits()))
         result, expect = json.loads(reply.body), case["expect"]
         assert result.get("code") == expect.get("code"), case
         if "probabilities" in expect:

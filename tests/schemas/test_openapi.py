@@ -6,9 +6,8 @@ from hypothesis import settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from app.openapi import describe_api
 from app.routes import OPERATIONS
-from tests.support import ROOT, serve
+from tests.support import ROOT, describe_api, example_of, serve
 
 DOCUMENT = describe_api()
 
@@ -22,7 +21,7 @@ def test_every_field_is_described_and_every_enum_named():
 
 @pytest.mark.parametrize("path", OPERATIONS)
 def test_each_example_works_and_errors_are_declared(api, path):
-    (example,) = DOCUMENT["components"]["schemas"][OPERATIONS[path].request.__name__]["examples"]
+    _, example = example_of(path)
     if "files" in example:
         api.ok(path, **example | {"files": [ROOT / name[1:] for name in example["files"]]})
     else:

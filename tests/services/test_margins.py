@@ -14,8 +14,7 @@ from services.margins.batch import remove_margins
 from services.margins.inverse import add_margin
 from services.margins.market import remove_margin
 from services.margins.method import Method, Terms
-from services.odds.formats import OddsFormat
-from services.odds.reading import Markets
+from services.odds import Markets
 
 every_method = pytest.mark.parametrize("method", list(Method))
 
@@ -82,7 +81,7 @@ def test_putting_the_margin_back_gives_the_odds(method, book):
     # Within rounding of 1, a probability no longer determines its price.
     if p is not None and p.max() < 1 - 1e-6:
         overround, terms = (1 / odds).sum() / winners - 1, terms_for(method, winners)
-        quote = add_margin(p.tolist(), overround, method, terms, OddsFormat.DECIMAL)
+        quote = add_margin(p.tolist(), overround, method, terms)
         assert 1 / quote.decimal_odds == approx(1 / odds, abs=1e-9)
         assert answer(quote.decimal_odds, method, winners) == approx(p, abs=1e-12)
 

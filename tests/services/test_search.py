@@ -28,7 +28,7 @@ def test_bounds_and_flatness_are_reported():
 def test_the_search_stays_where_every_race_has_a_solution():
     def log_likelihood(point):
         if abs(point[0]) > 0.25:
-            raise NoSolutionError("past the floor")
+            raise NoSolutionError("model_fails", "past the floor")
         return 10 * point[0]
 
     found = maximise(log_likelihood, [X], (0,))

@@ -7,9 +7,8 @@ from importlib import import_module
 
 import pytest
 
-from app.openapi import describe_api
 from app.routes import OPERATIONS
-from tests.support import ROOT, serve
+from tests.support import ROOT, describe_api, example_of, serve
 
 CLIENT = ROOT / "clients/python"
 
@@ -30,8 +29,7 @@ def client(server, monkeypatch):
 @pytest.mark.parametrize("path", OPERATIONS)
 def test_every_operation_through_the_python_client(server, client, path):
     document, models = describe_api(), import_module("booksum_client.models")
-    described, name = document["paths"][path]["post"], OPERATIONS[path].request.__name__
-    (example,) = document["components"]["schemas"][name]["examples"]
+    described, (name, example) = document["paths"][path]["post"], example_of(path)
     operation = import_module(
         f"booksum_client.api.{described['tags'][0]}.{described['operationId']}"
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from services.limits import Limits
+from services.job import Limits
 from tests.simulation import raced
 from tests.support import ROOT, Api, problem, serve, wait_until
 from tests.system.proxy import nginx

@@ -14,12 +14,12 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
-from app.frames import SIZES, Update, frame_start
-from app.metrics import Metrics
-from app.problems import RefusalError
-from app.replies import Reply
-from app.threads import ONE_THREAD
-from schemas.problems import ErrorCode
+from app.http.metrics import Metrics
+from app.http.problems import RefusalError
+from app.http.replies import Reply
+from app.workers.frames import SIZES, Update, frame_start
+from app.workers.threads import ONE_THREAD
+from services.errors import ErrorCode
 
 # Bodies move in pieces, so that no copy holds up the event loop.
 _PIECE = 2**19
@@ -42,7 +42,7 @@ class Worker:
         with theirs:
             # -P keeps a folder named app in the current directory from shadowing this package.
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "app.worker", str(theirs.fileno())],
+                [sys.executable, "-P", "-m", "app.workers.worker", str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 env=os.environ | ONE_THREAD | {"PYTHONPATH": _import_path()},
@@ -55,14 +55,12 @@ class Worker:
         return self._process.poll() is None
 
     async def ask(self, head: object, body: list[bytes]) -> None:
-        """Send a request, emptying `body` as it goes."""
         self.busy = True
         self._writer.write(frame_start(head, sum(map(len, body))))
-        body.reverse()
-        while body:
+        for piece in body:
             if self._writer.is_closing():
                 raise ConnectionResetError
-            self._writer.write(body.pop())
+            self._writer.write(piece)
             await self._writer.drain()
 
     async def read_head(self) -> tuple[Update | Reply, int]:
@@ -85,10 +83,10 @@ class Worker:
 
 def _import_path() -> str:
     inherited = os.environ.get("PYTHONPATH")
-    return os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), inherited]))
+    return os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), inherited]))
 
 
-class Pool:
+class WorkerPool:
     """One worker starts with the service, and the others when they are first needed."""
 
     def __init__(self, workers: int, queue_size: int, metrics: Metrics) -> None:

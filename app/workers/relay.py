@@ -4,10 +4,10 @@ import asyncio
 
 from starlette.types import Receive, Send
 
-from app.frames import Update
-from app.pool import Pool
-from app.problems import problem_reply
-from app.replies import to_json
+from app.http.problems import problem_reply
+from app.http.replies import to_json
+from app.workers.frames import Update
+from app.workers.pool import WorkerPool
 
 EVENT_STREAM = b"text/event-stream"
 _STREAM_HEADERS = [
@@ -20,7 +20,7 @@ _STREAM_HEADERS = [
 class Relay:
     """With `stream`, the first progress update turns the response into server-sent events."""
 
-    def __init__(self, pool: Pool, send: Send, stream: bool, client_timeout: float) -> None:
+    def __init__(self, pool: WorkerPool, send: Send, stream: bool, client_timeout: float) -> None:
         self._pool, self._send, self._timeout = pool, send, client_timeout
         self._wants_events, self._sending_events, self._sending_reply = stream, False, False
 

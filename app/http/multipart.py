@@ -5,16 +5,17 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import Field, File, parse_options_header
 
 from services.errors import InvalidRequestError, shorten
-from services.limits import Limits
+from services.job import check_limit
 from services.tables.uploads import Upload
 
 _MOST_FIELDS = 5_000
 
 
-def read_parts(content_type: bytes, body: bytes, limits: Limits) -> list[tuple[str, str | Upload]]:
+def read_parts(content_type: bytes, body: bytes) -> list[tuple[str, str | Upload]]:
     kind, options = parse_options_header(content_type)
     if kind != b"multipart/form-data" or not options.get(b"boundary"):
         raise InvalidRequestError(
+            "invalid_form",
             "This operation takes multipart/form-data, as curl sends with -F files=@name.csv.",
             "files",
         )
@@ -22,14 +23,16 @@ def read_parts(content_type: bytes, body: bytes, limits: Limits) -> list[tuple[s
     ended, files = [], 0
 
     def on_field(field: Field) -> None:
-        if len(parts) > _MOST_FIELDS + limits.max_files:
-            raise InvalidRequestError(f"The form has more than {_MOST_FIELDS:,} fields.")
+        if len(parts) > _MOST_FIELDS + files:
+            raise InvalidRequestError(
+                "invalid_form", f"The form has more than {_MOST_FIELDS:,} fields."
+            )
         parts.append((_text(field.field_name), _text(field.value)))
 
     def on_file(file: File) -> None:
         nonlocal files
         files += 1
-        limits.check("max_files", files, "files or more", "files")
+        check_limit("max_files", files, "files or more", "files")
         file.file_object.seek(0)
         upload = Upload(shorten(_text(file.file_name)), file.file_object.read())
         parts.append((_text(file.field_name), upload))
@@ -45,9 +48,11 @@ def read_parts(content_type: bytes, body: bytes, limits: Limits) -> list[tuple[s
         )
         parser.write(body)
     except (FormParserError, ValueError) as error:
-        raise InvalidRequestError(f"The form cannot be read: {shorten(str(error))}.") from None
+        raise InvalidRequestError(
+            "invalid_form", f"The form cannot be read: {shorten(str(error))}."
+        ) from None
     if not ended:
-        raise InvalidRequestError("The form stops before its closing boundary.")
+        raise InvalidRequestError("invalid_form", "The form stops before its closing boundary.")
     return parts
 
 

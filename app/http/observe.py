@@ -10,7 +10,7 @@ from time import perf_counter, time
 import orjson
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.metrics import Metrics
+from app.http.metrics import Metrics
 
 _SAFE_ID = re.compile(rb"[\w.:=+/-]{1,128}")
 # As nginx records a request whose client left before the answer.

@@ -8,15 +8,18 @@ import signal
 import socket
 import sys
 from contextlib import suppress
-from importlib import import_module
+from types import ModuleType
 
-from app.frames import SIZES, Update, frame_start
-from app.memory import keep_freed_memory, release_freed_memory
-from app.operations import Context
 from app.routes import OPERATIONS
+from app.workers.frames import SIZES, Update, frame_start
+from app.workers.memory import keep_freed_memory, release_freed_memory
+from services.job import Job
 
-# Slow to import, so the routes import them on first use and a worker does so while it is idle.
-_LATE_IMPORTS = ["services.calibration.odds", "services.calibration.figure"]
+
+def _late_imports() -> list[tuple[ModuleType, str]]:
+    """The entry points that are imported on first use, which an idle worker brings forward."""
+    packages = [m for name, m in sys.modules.items() if name.startswith("services.")]
+    return [(p, name) for p in packages if "__getattr__" in vars(p) for name in dir(p)]
 
 
 def serve(connection: socket.socket) -> None:
@@ -27,12 +30,12 @@ def serve(connection: socket.socket) -> None:
         return not select.select([connection], [], [], seconds)[0]
 
     keep_freed_memory()
-    incoming, waiting = connection.makefile("rb"), list(_LATE_IMPORTS)
+    incoming, waiting = connection.makefile("rb"), _late_imports()
     # A large request makes millions of objects and no garbage; collecting would triple its time.
     gc.disable()
     while True:
         while waiting and idle_for(0.05):
-            import_module(waiting.pop(0))
+            getattr(*waiting.pop())
         gc.collect()
         gc.freeze()
         if idle_for(0.5):
@@ -41,8 +44,9 @@ def serve(connection: socket.socket) -> None:
             return
         head_size, body_size = SIZES.unpack(sizes)
         call, limits = pickle.loads(incoming.read(head_size))
-        context = Context(limits, in_worker=True, progress=progress)
-        reply = OPERATIONS[call.path].run(call, incoming.read(body_size), context)
+        reply = OPERATIONS[call.path].run(
+            call, incoming.read(body_size), Job(limits, progress=progress)
+        )
         connection.sendall(frame_start(reply._replace(body=b""), len(reply.body)))
         connection.sendall(reply.body)
         del reply

@@ -3,9 +3,8 @@
 import logging
 from collections.abc import Sequence
 
-from app.replies import PROBLEM, Headers, Reply, to_json
-from schemas.problems import ErrorCode
-from services.errors import BooksumError, shorten
+from app.http.replies import PROBLEM, Headers, Reply, to_json
+from services.errors import BooksumError, ErrorCode
 
 MOST_ERRORS = 20
 _STATUS = {
@@ -45,7 +44,7 @@ def problem_reply(error: Exception) -> Reply:
     if isinstance(error, RefusalError):
         refusal = error
     elif isinstance(error, BooksumError):
-        refusal = RefusalError(ErrorCode(error.code), error.detail, [error] if error.path else [])
+        refusal = RefusalError(error.code, error.detail, [error])
     else:
         logging.getLogger("booksum").error("A request failed unexpectedly", exc_info=error)
         detail = "booksum has a fault, and the service's log has the details. Please report it."
@@ -56,11 +55,10 @@ def problem_reply(error: Exception) -> Reply:
         "status": status,
         "code": refusal.code,
         "detail": refusal.detail,
-        "errors": [{"pointer": _pointer(c.path), "detail": c.detail} for c in refusal.causes],
+        "errors": [
+            {"pointer": c.pointer, "detail": c.detail, "reason": c.reason, "value": c.shown_value}
+            for c in refusal.causes
+        ],
     }
     headers = [*_HEADERS.get(refusal.code, ()), *refusal.headers]
     return Reply(to_json(body), PROBLEM, status, headers)
-
-
-def _pointer(path: Sequence[str | int]) -> str:
-    return "".join("/" + shorten(str(part)).replace("~", "~0").replace("/", "~1") for part in path)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from hmac import compare_digest
 
-from app.problems import RefusalError
-from schemas.problems import ErrorCode
+from app.http.problems import RefusalError
+from services.errors import ErrorCode
 
 
 class ApiKeys:

@@ -1,0 +1,1 @@
+"""HTTP: keys, reading bodies, writing replies and errors, logs and metrics."""
