@@ -13,8 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks import inputs
-from benchmarks.extremes import EXTREMES
+from benchmarks import inputs, jobs
 from benchmarks.harness import (
     as_json,
     ask,
@@ -31,6 +30,7 @@ from benchmarks.harness import (
 from tests.support import serve
 from tests.system.proxy import nginx
 
+EXTREMES = [entry for extremes in jobs.each("extremes").values() for entry in extremes()]
 SHIN = as_json("/shin", odds=[2.6, 2.4, 4.3])
 
 
@@ -74,7 +74,7 @@ def soak():
 
 
 def latency():
-    jobs = {
+    requests = {
         "calibration of 1,000,000 rows, 4 covariates": as_json(
             "/calibrate", **inputs.calibration(10**6, 4)
         ),
@@ -84,7 +84,7 @@ def latency():
     heading("Beside 64 connections on `/shin`", "Took", "`/shin` requests", "Errors", "p99")
     with serve() as server:
         warm_up(server)
-        for name, request in jobs.items():
+        for name, request in requests.items():
             with hammering(server.port, 64, 600) as figures:
                 began = time.perf_counter()
                 send(connect(server.port), request)
@@ -136,7 +136,7 @@ def limits():
 
 def saturation():
     """Every place in the queue holds a body of the largest size, of the hungriest kind."""
-    _, _, build = next(entry for entry in EXTREMES if entry[0] == "max_values")
+    _, _, build = next(e for e in jobs.each("extremes")["margins"]() if e[0] == "max_values")
     request = build(0)
     request = type(request)(request.path, request.body.ljust(64 * 2**20))
 

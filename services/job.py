@@ -30,6 +30,12 @@ class Limits:
     max_covariates: int = 100
     max_files: int = 100
     max_bets: int = 2_500
+    max_events: int = 500
+    max_sources: int = 30
+    max_groups: int = 1_000
+    max_quotes: int = 1_000_000
+    max_recorded_bets: int = 1_000_000
+    max_matches: int = 100_000
 
     def check(self, limit: str, count: int, what: str, *path: str | int, advice: str = "") -> None:
         """Refuse if `count` of `what` is past the limit of that name."""

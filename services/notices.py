@@ -20,6 +20,11 @@ class WarningCode(StrEnum):
     FLAT_LIKELIHOOD = "flat_likelihood"
     ESTIMATE_ON_BOUND = "estimate_on_bound"
     SHEET_SKIPPED = "sheet_skipped"
+    IDENTICAL_SOURCES = "identical_sources"
+    SIMULATED = "simulated"
+    EXPOSURE_CAPPED = "exposure_capped"
+    FEW_EVENTS = "few_events"
+    TOTAL_INFERRED = "total_inferred"
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class Plan:
     knot_quantiles: Sequence[float] = KNOT_QUANTILES
     alpha: float = 0.01
     bins: int = 10
+    groups: Sequence[str | int | None] | None = None
 
     def check_rows(self, rows: int) -> None:
         check_limit("max_markets", rows, "rows")
