@@ -98,12 +98,16 @@ class OrderingRequest(OrderingOptions):
             "pools": ["exacta", "trifecta"],
             "top": 3,
             "tickets": [{"positions": [[0], [1, 2, 3], [1, 2, 3]]}],
+            "matchups": [[1, 2]],
         }
     )
     odds: WinOdds
     probabilities: WinProbabilities
     scratched: Scratched
     tickets: Many[Ticket] = option((), "Tickets to price.")
+    matchups: Many[Many[Index]] = option(
+        (), "Lists of two or more runners, to price which of them finishes ahead of the rest."
+    )
 
     def card(self) -> RaceCard:
         return RaceCard(self.odds, self.probabilities, self.method, self.terms(), self.scratched)

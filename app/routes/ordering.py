@@ -13,8 +13,9 @@ router = APIRouter(route_class=OperationRoute, tags=["ordering"])
 
 @router.post("/ordering", summary="Price the finishing orders of a race")
 def ordering(body: OrderingRequest) -> Ordering:
-    """From win odds or probabilities to places, exotic pools and tickets."""
-    return price_race(body.card(), body.wanted(), [ticket.positions for ticket in body.tickets])
+    """From win odds or probabilities to places, exotic pools, tickets and matchups."""
+    tickets = [ticket.positions for ticket in body.tickets]
+    return price_race(body.card(), body.wanted(), tickets, body.matchups)
 
 
 @router.post("/ordering/batch", summary="Price the finishing orders of many races")

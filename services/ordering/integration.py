@@ -16,7 +16,7 @@ from services.job import spend
 from services.ordering.curves import Dispersion, Grid, TimeCurves
 from services.ordering.enumeration import Stage
 from services.ordering.laws import Law
-from services.ordering.model import Goal, StagewiseRaces
+from services.ordering.model import Draw, Goal, StagewiseRaces
 from services.ordering.quadrature import running_integral
 
 _CACHED_VALUES = 50_000
@@ -36,7 +36,7 @@ class IntegratedRaces(StagewiseRaces):
         goal: Goal,
         least_win: float,
     ) -> None:
-        self.abilities, self.runners = abilities, abilities.shape[1]
+        self.abilities, (self.races, self.runners) = abilities, abilities.shape
         self._law, self._dispersion, self._goal, self._least_win = law, dispersion, goal, least_win
 
     @cached_property
@@ -57,9 +57,26 @@ class IntegratedRaces(StagewiseRaces):
         return np.minimum(np.maximum(chances, 0, out=chances), 1, out=chances)
 
     def without(self, scratched: Mask) -> "IntegratedRaces":
-        spread = self._dispersion and Dispersion(*(d[:, ~scratched] for d in self._dispersion))
-        abilities = self.abilities[:, ~scratched]
-        return IntegratedRaces(self._law, abilities, spread, self._goal, self._least_win)
+        return self._among(np.flatnonzero(~scratched), self._goal)
+
+    def matchup(self, runners: Sequence[int]) -> Floats:
+        # The others' times do not matter, so this is the win market of a smaller race.
+        alone = self._among(np.array(runners), Goal(1, self._goal.accuracy))
+        return alone.orders(1)
+
+    def _among(self, runners: Ints, goal: Goal) -> "IntegratedRaces":
+        spread = self._dispersion and Dispersion(*(d[:, runners] for d in self._dispersion))
+        return IntegratedRaces(self._law, self.abilities[:, runners], spread, goal, self._least_win)
+
+    def _draw(self, random: np.random.Generator, race: int, depth: int) -> Draw:
+        def draw(count: int) -> Ints:
+            times = self._law.draw(random, (count, self.runners))
+            if self._dispersion is not None:
+                times *= self._dispersion.own[race]
+                times += self._dispersion.common[race] * random.standard_normal((count, 1))
+            return np.argsort(times + self.abilities[race])[:, :depth]
+
+        return draw
 
     def extend(self, prefixes: Ints) -> Floats:
         count, length = prefixes.shape

@@ -23,6 +23,9 @@ class Law(ABC):
         """Survival and density."""
 
     @abstractmethod
+    def draw(self, random: np.random.Generator, shape: tuple[int, int]) -> Floats: ...
+
+    @abstractmethod
     def lower_quantile(self, tail: Floats) -> Floats: ...
 
     @abstractmethod
@@ -40,6 +43,9 @@ class Normal(Law):
     def evaluate(self, z: Floats) -> tuple[Floats, Floats]:
         z = np.maximum(np.minimum(z, self._edge), -self._edge)
         return ndtr(-z), np.exp(z * z * -0.5 - log(2 * np.pi) / 2)
+
+    def draw(self, random: np.random.Generator, shape: tuple[int, int]) -> Floats:
+        return random.standard_normal(shape)
 
     def lower_quantile(self, tail: Floats) -> Floats:
         return np.asarray(ndtri(tail))
@@ -89,6 +95,9 @@ class LogGamma(Law):
             log_survival *= offset
             log_survival += coefficients.take(piece)
         return np.exp(log_survival), self._density(z)
+
+    def draw(self, random: np.random.Generator, shape: tuple[int, int]) -> Floats:
+        return np.log(random.standard_gamma(self.shape, shape) / self.shape)
 
     def lower_quantile(self, tail: Floats) -> Floats:
         hazard = -np.log1p(-np.minimum(tail, 1 - 1e-16))

@@ -1,7 +1,7 @@
 """What an order model is. A new one is a member of `ModelName` and a subclass of `OrderModel`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from math import perm
@@ -9,7 +9,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from services.arrays import Floats, Ints, Mask
+from services.arrays import Floats, Ints, Mask, slices
+from services.errors import InvalidRequestError
+from services.job import check_limit, spend
 from services.ordering.enumeration import (
     Allowed,
     Stage,
@@ -17,6 +19,10 @@ from services.ordering.enumeration import (
     permutations,
     ranks_from_orders,
 )
+
+# Gives this many finishing orders of one race, one to a row.
+Draw = Callable[[int], Ints]
+_DRAWN_VALUES = 100_000
 
 
 class ModelName(StrEnum):
@@ -43,9 +49,11 @@ class Goal:
 class SolvedRaces(ABC):
     """Races of one size, solved under a model. Arrays have the races on their first axis.
 
-    A model must give `orders`. It overrides `ranks` and `ticket` if it need not enumerate.
+    A model must give `orders`. It overrides `ranks`, `ticket` and `_draw` if it need not
+    enumerate, and `matchup` if it has running times.
     """
 
+    races: int
     runners: int
     abilities: Floats | None
 
@@ -67,6 +75,30 @@ class SolvedRaces(ABC):
         hits = [np.isin(column, stage.allowed) for column, stage in zip(table, plan, strict=True)]
         chance: Floats = self.orders(len(plan))[:, np.all(hits, axis=0)].sum(axis=1)
         return chance
+
+    def matchup(self, runners: Sequence[int]) -> Floats:
+        """The chance of each of these distinct runners to beat the rest; (races, len(runners))."""
+        raise InvalidRequestError(
+            "not_for_model",
+            'The models "discount" and "taylor" describe only the first positions, so they cannot '
+            'price a matchup. Use "henery" or "stern".',
+            "model",
+        )
+
+    def sample(self, random: np.random.Generator, count: int, depth: int) -> Ints:
+        """The first `depth` finishers of `count` simulated runnings; (races, count, depth)."""
+        spend(5 * self.races * count * self.runners)
+        orders = np.empty((self.races, count, depth), np.int16)
+        for race in range(self.races):
+            draw = self._draw(random, race, depth)
+            for part in slices(count, _DRAWN_VALUES // self.runners):
+                orders[race, part] = draw(len(orders[race, part]))
+        return orders
+
+    def _draw(self, random: np.random.Generator, race: int, depth: int) -> Draw:
+        check_limit("max_combinations_held", perm(self.runners, depth), "finishing orders to list")
+        table, cumulative = permutations(self.runners, depth), self.orders(depth)[race].cumsum()
+        return lambda count: table[cumulative.searchsorted(random.random(count) * cumulative[-1])]
 
 
 class StagewiseRaces(SolvedRaces):

@@ -21,6 +21,7 @@ class Pool(StrEnum):
     SUPERFECTA = "superfecta"
     QUINELLA = "quinella"
     TRIO = "trio"
+    FIRST_FOUR = "first_four"
     QUINELLA_PLACE = "quinella_place"
 
 
@@ -49,6 +50,7 @@ SHAPES = {
     Pool.SUPERFECTA: Shape(4, 4, ordered=True),
     Pool.QUINELLA: Shape(2, 2, ordered=False),
     Pool.TRIO: Shape(3, 3, ordered=False),
+    Pool.FIRST_FOUR: Shape(4, 4, ordered=False),
     Pool.QUINELLA_PLACE: Shape(2, 3, ordered=False),
 }
 

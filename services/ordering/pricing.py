@@ -13,6 +13,7 @@ from services.job import check_limit, spend
 from services.margins.method import Method
 from services.notices import Notice
 from services.ordering.enumeration import Allowed, ranks_from_orders
+from services.ordering.matchups import read_matchup
 from services.ordering.model import OrderModel
 from services.ordering.pools import SHAPES, Pool, PoolPrices, rank_pool
 from services.ordering.race import Race, RaceCard, solve_races
@@ -21,13 +22,14 @@ from services.results import FloatsWithGaps, FloatTable
 
 
 class Wanted(NamedTuple):
-    """What to compute. Tickets are in terms of the starters."""
+    """What to compute. Tickets and matchups are in terms of the starters."""
 
     model: OrderModel
     positions: int
     pools: Sequence[Pool] = ()
     top: int | None = None
     tickets: Sequence[Allowed] = ()
+    matchups: Sequence[Sequence[int]] = ()
 
     def pool_depths(self) -> set[int]:
         return {SHAPES[pool].depth for pool in self.pools}
@@ -63,14 +65,23 @@ class Ordering:
     """In the order asked for."""
     tickets: list[TicketPrice]
     """In the order asked for."""
+    matchups: list[Floats]
+    """For each one asked for, the chance of each of its runners to beat the rest."""
     warnings: list[Notice]
 
 
-def price_race(card: RaceCard, wanted: Wanted, tickets: Sequence[Allowed] = ()) -> Ordering:
+def price_race(
+    card: RaceCard,
+    wanted: Wanted,
+    tickets: Sequence[Allowed] = (),
+    matchups: Sequence[Sequence[int]] = (),
+) -> Ordering:
     race = card.read()
     check_limit("max_bets", len(tickets), "tickets", "tickets")
     tickets = [read_ticket(race, t, "tickets", i, "positions") for i, t in enumerate(tickets)]
-    wanted = wanted._replace(tickets=tickets)
+    check_limit("max_bets", len(matchups), "matchups", "matchups")
+    matchups = [read_matchup(race, runners, "matchups", i) for i, runners in enumerate(matchups)]
+    wanted = wanted._replace(tickets=tickets, matchups=matchups)
     check_size([race], wanted)
     return price_together([race], wanted)[0]
 
@@ -121,6 +132,7 @@ def price_together(races: Sequence[Race], wanted: Wanted) -> list[Ordering]:
     tickets = [
         price_ticket(solved, allowed, "tickets", i) for i, allowed in enumerate(wanted.tickets)
     ]
+    matchups = [np.ascontiguousarray(solved.matchup(runners)) for runners in wanted.matchups]
     return [
         Ordering(
             wanted.model,
@@ -137,6 +149,7 @@ def price_together(races: Sequence[Race], wanted: Wanted) -> list[Ordering]:
                 for pool, table, chances in pools
             ],
             tickets=tickets,
+            matchups=[chances[i] for chances in matchups],
             warnings=race.warnings_under(wanted.model),
         )
         for i, race in enumerate(races)

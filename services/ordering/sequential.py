@@ -9,6 +9,7 @@ import numpy as np
 from annotated_types import Interval, Len
 
 from services.arrays import Floats, Ints, Mask, slices
+from services.job import spend
 from services.ordering.enumeration import (
     Allowed,
     Stage,
@@ -18,7 +19,7 @@ from services.ordering.enumeration import (
 )
 from services.ordering.integration import IntegratedRaces
 from services.ordering.laws import log_gamma
-from services.ordering.model import Goal, ModelName, OrderModel, StagewiseRaces
+from services.ordering.model import Draw, Goal, ModelName, OrderModel, StagewiseRaces
 
 
 class SequentialRaces(StagewiseRaces):
@@ -26,7 +27,7 @@ class SequentialRaces(StagewiseRaces):
 
     def __init__(self, win: Floats, exponents: Sequence[float]) -> None:
         self._win, self._exponents = win / win.sum(axis=1, keepdims=True), exponents
-        self.runners, self.abilities = win.shape[1], None
+        (self.races, self.runners), self.abilities = win.shape, None
 
     def _weights(self, position: int) -> Floats:
         """Shape (runners, races)."""
@@ -55,6 +56,25 @@ class SequentialRaces(StagewiseRaces):
         last = self._sweep(plan)[-1]
         return np.asarray(np.minimum(last[:, list(plan[-1].allowed)].sum(axis=1), 1))
 
+    def _draw(self, random: np.random.Generator, race: int, depth: int) -> Draw:
+        """Of exponential times with these rates, the first is chosen in proportion to its rate."""
+        last = min(len(self._exponents), depth) - 1
+
+        def draw(count: int) -> Ints:
+            spend(last * count * self.runners)
+            orders = np.empty((count, depth), np.intp)
+            for position in range(last + 1):
+                times = random.standard_exponential((count, self.runners))
+                times /= self._weights(position)[:, race]
+                np.put_along_axis(times, orders[:, :position], np.inf, axis=1)
+                if position < last:
+                    orders[:, position] = times.argmin(axis=1)
+            # From here the rates stay the same, so one set of times orders all that are left.
+            orders[:, last:] = np.argsort(times)[:, : depth - last]
+            return orders
+
+        return draw
+
     def _sweep(self, plan: Sequence[Stage]) -> list[Floats]:
         """For each stage, the chance of reaching it and of each runner then coming next."""
         reached: Floats = np.ones((1, len(self._win)))
@@ -78,6 +98,10 @@ class HarvilleRaces(SequentialRaces):
 
     def without(self, scratched: Mask) -> "HarvilleRaces":
         return HarvilleRaces(self._win[:, ~scratched], self.abilities[:, ~scratched])
+
+    def matchup(self, runners: Sequence[int]) -> Floats:
+        win = self._win[:, list(runners)]
+        return np.asarray(win / win.sum(axis=1, keepdims=True))
 
     def ranks(self, depth: int) -> Floats:
         if self.runners**depth <= 10_000:

@@ -21,7 +21,8 @@ class TaylorRaces(SolvedRaces):
     abilities: Floats
 
     def __init__(self, abilities: Floats, scores: Floats) -> None:
-        self.abilities, self.runners, self._scores = abilities, abilities.shape[1], scores
+        self.abilities, self._scores = abilities, scores
+        self.races, self.runners = abilities.shape
 
     def without(self, scratched: Mask) -> SolvedRaces:
         raise InvalidRequestError(

@@ -76,7 +76,7 @@ def test_pools_and_tickets(api, model):
         assert sum(chances) == approx(3 if pool["name"] == "quinella_place" else 1, abs=1e-9)
         assert all(1 not in runners for runners in pool["runners"])
         pools[pool["name"]] = dict(zip(map(tuple, pool["runners"]), chances, strict=True))
-    assert [len(pools[name]) for name in Pool] == [42, 210, 840, 21, 35, 21]
+    assert [len(pools[name]) for name in Pool] == [42, 210, 840, 21, 35, 35, 21]
     wheel = pools["trifecta"][0, 2, 3] + pools["trifecta"][0, 3, 2]
     expected = [
         pools["trio"][0, 2, 3],
@@ -161,3 +161,28 @@ def test_a_race_with_no_solution_fails_alone(api):
     )
     assert [error["code"] for error in batch["errors"]] == ["no_solution", "invalid_request"]
     assert batch["results"][0]["ranks"][0][0] == approx(0.5)
+
+
+def test_matchups_are_in_the_requests_numbering_and_order(api):
+    body = {"probabilities": [0.5, 0, 0.3, 0.2], "matchups": [[3, 2], [0, 2, 3]]}
+    pair, everyone = api.ok("/ordering", body)["matchups"]
+    assert pair == approx([0.4161034592, 0.5838965408], abs=1e-10)
+    assert everyone == approx([0.5, 0.3, 0.2], abs=1e-10)
+    harville = api.ok("/ordering", body | {"model": {"name": "harville"}})
+    assert harville["matchups"][0] == approx([0.4, 0.6])
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"matchups": [[0]]}, "matchups[0] needs two"),
+        ({"matchups": [[0, 0]]}, "matchups[0][1] is 0, which is in the matchup already"),
+        ({"matchups": [[0, 7]]}, "the race has 7 runners"),
+        ({"scratched": [1]}, "matchups[0][1] is 1, which does not start"),
+        ({"model": {"name": "discount"}}, "cannot price a matchup"),
+        ({"model": {"name": "taylor"}}, "cannot price a matchup"),
+    ],
+)
+def test_bad_matchups(api, change, words):
+    body = {"probabilities": FIELD, "matchups": [[0, 1]]} | change
+    assert words in api.refused("invalid_request", "/ordering", body)

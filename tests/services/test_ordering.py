@@ -185,3 +185,31 @@ def test_tickets_are_counted_and_their_work_is_bounded(allowed):
         assert all(
             size <= bound for size, bound in zip(built, stage_sizes(6, allowed), strict=True)
         )
+
+
+@pytest.mark.parametrize("model", RUNNING_TIMES, ids=str)
+def test_a_matchup_is_the_sum_of_the_whole_orders_that_settle_it(model):
+    field, rivals = solve(model, FIELD, 7), [6, 0, 3]
+    ahead = permutations(7, 7).argsort(axis=1)[:, rivals].argmin(axis=1)
+    assert_accurate(
+        solve(model, FIELD, 1).matchup(rivals)[0], np.bincount(ahead, field.orders(7)[0])
+    )
+
+
+@pytest.mark.parametrize("win", HARD_FIELDS.values(), ids=HARD_FIELDS)
+def test_a_henery_head_to_head_is_a_normal_probability(win):
+    field = solve({"name": "henery"}, win, 1)
+    for pair in ([0, -1], [-2, -1], [1, 2]):
+        gap = np.diff(field.abilities[0, pair])[0] / 2**0.5
+        assert_accurate(field.matchup(pair)[0], stats.norm.cdf([gap, -gap]))
+
+
+@pytest.mark.parametrize("model", [*EXACT, {"name": "taylor"}], ids=str)
+@pytest.mark.parametrize("depth", [1, 2, 7])
+def test_sampled_orders_follow_the_model(model, depth):
+    field, count = solve(model, FIELD, depth), 40_000
+    (orders,) = field.sample(np.random.default_rng(1), count, depth)
+    assert (np.diff(np.sort(orders)) > 0).all()
+    seen = np.column_stack([np.bincount(column, minlength=7) for column in orders.T])
+    expected = count * field.ranks(depth)[0]
+    assert (abs(seen - expected) < 4.5 * np.sqrt(expected)).all()
