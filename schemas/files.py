@@ -1,5 +1,6 @@
 """Multipart uploads. Options are form fields, and a list is a repeated field."""
 
+from dataclasses import fields
 from encodings import normalize_encoding
 from typing import Annotated, Any, Self
 
@@ -7,91 +8,137 @@ from charset_normalizer.utils import iana_name
 from pydantic import GetPydanticSchema, WithJsonSchema, field_validator, model_validator
 from pydantic_core import core_schema
 
-from schemas.base import Many, Schema, about, example, option
+from schemas.base import Flag, Integer, Many, Schema, about, example, option
 from schemas.calibration import OddsStudyOptions
 from schemas.margins import BookRequest
 from schemas.options import Beta, Distinct, GrossMargin, MarginMethod
 from schemas.races import RaceFitOptions
-from services.job import current_limits
-from services.tables.dataset import Files
-from services.tables.dates import DateOrder
-from services.tables.numbers import DecimalMark
-from services.tables.uploads import Upload
+from schemas.responses import publish
+from services.tables.options import Columns, FootballMarket, TableFormat
+from services.tables.results import TableDescription
+from services.tables.uploads import DateOrder, DecimalMark, Files, Upload
+
+publish(TableDescription, "ColumnsResponse")
+
+
+def name_option(description: str, default: str = "") -> Any:
+    return option(default, description, max_length=200)
+
+
+def names_option(description: str, default: tuple[str, ...] = ()) -> Any:
+    return option(default, description, max_length=1000)
+
 
 File = Annotated[
     Upload,
     GetPydanticSchema(lambda *_: core_schema.is_instance_schema(Upload)),
     WithJsonSchema({"type": "string", "format": "binary"}),
 ]
-
-
-def _name(description: str) -> Any:
-    return option("", description, max_length=200)
-
-
-def _names(description: str, default: tuple[str, ...] = ()) -> Any:
-    return option(default, description, max_length=1000)
+Output = Annotated[TableFormat, option(TableFormat.CSV, "The kind of file to return.")]
+DayOrMonth = Annotated[
+    DateOrder | None, option(None, "For a file in which 01/02/2024 is ambiguous.")
+]
+RowsPerMarket = Annotated[
+    Integer | None,
+    option(
+        None, "This many consecutive rows form a market, as with two rows a game.", ge=2, le=10**6
+    ),
+]
+EventColumn = Annotated[
+    Many[str], names_option("Of the markets that agree in these columns, only the last counts.")
+]
+VoidValues = Annotated[Many[str], names_option("The results that make a market void.")]
 
 
 class UploadForm(Schema):
-    files: Many[File] = about("CSV, TSV or xlsx files, read in the order given.", min_length=1)
-    encoding: str = _name("For text that is not UTF-8, UTF-16 or Windows-1252; such as `big5`.")
+    files: Many[File] = about(
+        "CSV, TSV, xlsx, xls, ods, Parquet or Arrow files, read in the order given.", min_length=1
+    )
+    encoding: str = name_option("For text not in UTF-8, UTF-16 or Windows-1252; such as `big5`.")
     decimal_mark: DecimalMark | None = option(None, "For a file in which 1,500 is ambiguous.")
+    header: Flag = option(
+        True, "If false there is none, and the columns are named 1, 2, 3 and so on."
+    )
 
     @field_validator("encoding")
     @classmethod
     def _known(cls, name: str) -> str:
+        if not name:
+            return name
         try:
             # Python also has codecs, such as hex, that are not for text.
             "".encode(name)
-            return iana_name(normalize_encoding(name))
+            # A byte-order mark is passed over in any case.
+            return iana_name(normalize_encoding(name.lower()).removesuffix("_sig"))
         except (ValueError, LookupError):
             raise ValueError("it should name a text encoding, such as cp1251") from None
 
-    def upload(self, date_order: DateOrder | None = None) -> Files:
-        stated = vars(self)["format"]
-        return Files(
-            self.files,
-            current_limits(),
-            self.encoding or None,
-            self.decimal_mark,
-            date_order,
-            stated,
-        )
+    def upload(self) -> Files:
+        return Files(self.files, **self._pick(Files))
+
+    def columns(self) -> Columns:
+        return Columns(**self._pick(Columns))
+
+    def _pick(self, target: type[Files | Columns]) -> dict[str, Any]:
+        """The options of those names. A form sends a list that was left empty as one blank."""
+        given = {f.name: vars(self)[f.name] for f in fields(target) if f.name in vars(self)}
+        lists = {name: tuple(filter(None, v)) for name, v in given.items() if isinstance(v, list)}
+        return given | lists
+
+
+class ColumnsForm(UploadForm):
+    """Tables of any shape."""
+
+    model_config = example({"files": ["@examples/season.csv"]})
 
 
 class MarketsForm(UploadForm):
-    bookmaker: str = _name("In a football or tennis file, the prefix of the odds columns.")
-    odds_columns: Many[str] = _names("In any other table, the column of each outcome's price.")
+    bookmaker: str = name_option("In a football or tennis file, the prefix of the odds columns.")
+    market: FootballMarket = option(
+        FootballMarket.RESULT, "In a football file, the market. `totals` is over and under 2.5."
+    )
+    odds_columns: Many[str] = names_option("With a row for each market, each outcome's price.")
+    odds_column: str = name_option("With a row for each selection, the column of its price.")
+    market_column: Many[str] = names_option(
+        "With a row for each selection, the columns that name its market."
+    )
+    rows_per_market: RowsPerMarket
 
 
 class ImpliedFileForm(BookRequest, MarketsForm):
-    """Tables with a row for each market."""
+    """Tables with a row for each market or selection."""
 
     model_config = example({"files": ["@examples/season.csv"], "method": "shin"})
     gross_margin: GrossMargin
     beta: Beta
     method: MarginMethod
+    output: Output
 
 
 class CalibrationForm(OddsStudyOptions, MarketsForm):
     """Tables with a row for each market, selection or forecast."""
 
     model_config = example({"files": ["@examples/season.csv"], "covariates": ["form", "weekend"]})
-    result_column: str = _name("The column that says what happened.")
-    result_values: Many[str] = _names(
+    result_column: str = name_option("The column that says what happened.")
+    result_values: Many[str] = names_option(
         "The label of each outcome, in the order of the odds; or for yes and then no."
     )
-    market_column: str = _name("With a row for each selection, the column that names its market.")
-    odds_column: str = _name("With a row for each selection, the column of its price.")
-    won_column: str = _name("With a row for each selection, the column that says if it won.")
-    probability_column: str = _name("With a row for each forecast, the column of its probability.")
-    event_column: str = _name("Only the last market with each value in this column counts.")
-    covariates: Distinct[str] = _names(
+    won_column: str = name_option("With a row for each selection, the column that says if it won.")
+    score_columns: Many[str] = names_option(
+        "The result from scores: two columns, or one with the first side's lead. With a row for "
+        "each selection, one column whose highest value wins."
+    )
+    void_values: VoidValues
+    probability_column: str = name_option("With a row for each forecast, its probability.")
+    event_column: EventColumn
+    covariates: Distinct[str] = names_option(
         "Numeric columns. Football files also have `form` and `weekend`."
     )
-    factors: Distinct[str] = _names("Columns of labels. Football files also have `season`.")
-    date_order: DateOrder | None = option(None, "For a file in which 01/02/2024 is ambiguous.")
+    factors: Distinct[str] = names_option("Columns of labels, or those derived for `group_column`.")
+    group_column: str = name_option(
+        "Fit each value of this column too. Football files also have `season`, `year` and `league`."
+    )
+    date_order: DayOrMonth
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -102,11 +149,20 @@ class CalibrationForm(OddsStudyOptions, MarketsForm):
 
 
 class RacesForm(RaceFitOptions, UploadForm):
-    """Tables with a row for each runner."""
+    """Tables with a row for each runner or race."""
 
     model_config = example({"files": ["@examples/races.csv"], "group_column": "track"})
-    race_column: Many[str] = _names("The columns that name a race within its file.", ("race_id",))
-    odds_column: str = _name("By default `win_odds`, or else `win_pool`, which holds amounts.")
-    finish_column: str = option("finish", "The column of finishing positions.", max_length=200)
-    group_column: str = _name("Fit the bias for each value of this column too, such as the track.")
-    event_column: str = _name("Only the last race with each value in this column counts.")
+    race_column: Many[str] = names_option(
+        "The columns that name a race within its file.", ("race_id",)
+    )
+    rows_per_market: RowsPerMarket
+    odds_column: str = name_option(
+        "By default `win_odds`, or else `win_pool`, which holds amounts."
+    )
+    finish_column: str = name_option("The column of finishing positions.", "finish")
+    odds_columns: Many[str] = names_option("With a row for each race, each runner's price.")
+    finish_columns: Many[str] = names_option("With a row for each race, each runner's position.")
+    score_columns: Many[str] = names_option("In place of positions, scores. The highest is first.")
+    void_values: VoidValues
+    group_column: str = name_option("Fit the bias for each value of this column too.")
+    event_column: EventColumn

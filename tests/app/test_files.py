@@ -2,6 +2,7 @@ import csv
 import io
 import zipfile
 from datetime import datetime
+from unittest.mock import ANY
 
 import numpy as np
 import openpyxl
@@ -158,8 +159,8 @@ def test_the_default_bookmaker(api):
         result = api.ok("/calibrate/file", files=[text([header, *rows])], **options)
         return result["source"]["odds_columns"][0]
 
-    assert chosen(("PS", 760), ("B365", 730)) == "B365H"
-    assert chosen(("PS", 760), ("B365", 700)) == "PSH"
+    assert chosen(("PS", 760), ("B365", 753)) == "B365H"
+    assert chosen(("PS", 760), ("B365", 752)) == "PSH"
     assert chosen(("Max", 760), ("WH", 600), ("B365", 500)) == "WHH"
     assert chosen(("PS", 760), ("B365", 760), bookmaker="ps") == "PSH"
 
@@ -190,7 +191,7 @@ def test_the_default_bookmaker(api):
         (lambda: text(SEASON), {"bookmaker": "WH"}, 'It has "B365"'),
         (lambda: text(SEASON), {"covariates": "HomeTeam"}, "Labels go in factors"),
         (lambda: text(SEASON), {"factors": "Referee"}, 'no column "Referee"'),
-        (lambda: text([*SEASON, [*SEASON[1], "extra"]]), {}, "line 762: the row has 10 cells"),
+        (lambda: text([SEASON[0], *([*r, "x"] for r in SEASON[1:])]), {}, "header on line 2"),
         (lambda: ("data.csv", text(SEASON)[1].replace(b"Club C", b'"Club C', 1)), {}, "quotation"),
         (lambda: text([[*r, "B365H" if r is SEASON[0] else 2] for r in SEASON]), {}, "2 different"),
         (lambda: text(dated(lambda day: f"{day.day % 12 + 1}/{day:%m/%Y}")), DERIVED, "date_order"),
@@ -330,6 +331,9 @@ def test_a_table_of_forecasts(api):
     )
     for values in ([], ["Yes", "No"]):
         result = api.ok("/calibrate/file", files=[text(rows)], result_values=values, **options)
+        said, plain = (r["reports"][0]["verdict"]["summary"] for r in (result, expected))
+        assert said.startswith(f"{plain} Each row was taken as a separate event")
+        result["reports"][0]["verdict"]["summary"] = plain
         assert result["reports"] == expected["reports"]
     certain = text(with_cell(rows, 4, 0, "0" if RESULTS[2] == 0 else "1"))
     assert "line 4" in api.refused("invalid_file", "/calibrate/file", files=[certain], **options)
@@ -390,7 +394,8 @@ def test_priced_rows_come_back_as_sent_and_stay_text(api):
     assert list(map(float, found[0][3:7])) == approx(
         [*alone["probabilities"], alone["booksum"], alone["z"]]
     )
-    assert found[1][3:] == ["", "", "", "", 'incomplete_market: "b" has no price.']
+    assert found[1][3:] == ["", "", "", "", ANY]
+    assert found[1][7].startswith('incomplete_market: "b" has no price.')
     assert found[2][7].startswith('invalid_odds: "a" is 0')
     assert response.headers["x-booksum-warnings"] == "underround"
 
@@ -426,7 +431,8 @@ def test_race_files(api):
     assert (result["bias"]["beta"], result["dropped"]) == (approx(clean["bias"]["beta"]), [])
     assert result["models"][1]["log_likelihood"] == approx(clean["models"][1]["log_likelihood"])
     later = text([RACES[0], *(row for row in RACES[1:] if int(row[0]) <= 9)], "b.csv")
-    assert api.ok("/calibrate/races/file", files=[text(RACES), later], **options)["races"] == 509
+    result = api.ok("/calibrate/races/file", files=[text(RACES), later], **options)
+    assert (result["races"], drops(result)) == (500, {"duplicate": 9})
     again = text(RACES, "b.tsv", delimiter="\t")
     assert "identical" in api.refused(
         "invalid_file", "/calibrate/races/file", files=[text(RACES), again]
@@ -490,7 +496,7 @@ def test_the_papers_files_give_the_reference(api, shared, reference, sample):
 
 
 @pytest.mark.parametrize(
-    ("name", "column"), [("football/BRA_all.csv", "PSCH"), ("tennis/atp_2017.xlsx", "B365W")]
+    ("name", "column"), [("football/BRA_all.csv", "AvgCH"), ("tennis/atp_2017.xlsx", "B365W")]
 )
 def test_published_layouts_need_no_options(api, shared, name, column):
     result = api.ok("/calibrate/file", files=[shared / "data" / name])

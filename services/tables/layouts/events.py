@@ -1,0 +1,204 @@
+"""Counting an event twice invents bias, so each counts once."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from services.arrays import Floats, Ints, Mask
+from services.dropping import DropReason, Ledger
+from services.errors import quote
+from services.tables.cells.dates import Dates, read_dates, read_minutes
+from services.tables.cells.labels import read_keys
+from services.tables.layouts.markets import MarketRows, first_alike
+from services.tables.reading.sheet import unreadable
+from services.tables.reading.table import Table, identical
+from services.tables.text import as_key, as_label, convert
+
+# Headings, with only their letters and digits.
+_EVENT = "(?:match|game|event|fixture|market|race|bout|fight|question|bet)"
+_DATE = f"{_EVENT}?date(?:time)?(?:utc)?|gameday|(?:commence|start)(?:time|date)|timestamp"
+_TIME = f"(?:{_EVENT}|start)?time(?:local|utc)?|kickoff.*|ko"
+_ROUND = r"round|leg|map|game(?:no|num|number)?"
+_ID = f"{_EVENT}?id"
+_NAME = f"(?:{_EVENT}|team|player|runner|horse|selection|fighter)(?:name)?|name|title"
+_SIDE = "(?:team|player|fighter|side)"
+_SIDES = [
+    (
+        f"(?:home|h){_SIDE}(?:name)?|home|ht",
+        f"(?:away|a|visitor|visiting|road){_SIDE}(?:name)?|away|at|visitor",
+    ),
+    (f"{_SIDE}[1a](?:name)?|(?:r|red){_SIDE}", f"{_SIDE}[2b](?:name)?|(?:b|blue){_SIDE}"),
+    ("winner(?:name)?", "loser(?:name)?"),
+]
+# A data frame's index, which differs between two copies of a row.
+_INDEX = "(?:unnamed0|index|indexlevel0)?"
+_FEWEST_COMPARED = 20
+_MOST_STRAY = 0.2
+
+
+@dataclass(frozen=True)
+class Events:
+    # Has the markets with stray cells, and the repeats, dropped.
+    ledger: Ledger
+    # For each market, the one that counts for its event.
+    counted: Ints
+    # The table's Date column, if it had to be read.
+    dates: Dates | None = None
+
+
+def count_events(
+    markets: MarketRows, event_columns: Sequence[str], results: Floats, *values: Floats
+) -> Events:
+    """Open the ledger. Of the markets of one event, the last that has a result counts.
+
+    `results` has a number for each market, or NaN. `values` are arrays with a number for each
+    selection, such as its price, which are equal in two copies of a market.
+    """
+    table, rows = markets.table, markets.first_rows
+    ledger = Ledger(len(rows), lambda market: table.locate(int(rows[market])))
+    _drop_stray(markets, ledger)
+    contents = None
+    if len(table.sheets) > 1:
+        contents = _digest(markets, [pl.Series(v).round(9).fill_nan(None) for v in values])
+        _refuse_copies(markets, [contents, pl.Series(results)])
+    dates = None
+    if event_columns:
+        events = _name_events([read_keys(table, name).gather(rows) for name in event_columns])
+    else:
+        events, dates = _find_events(markets, results, ledger)
+        if markets.keys and contents is not None:
+            keys = [read_keys(table, name).gather(rows) for name in markets.keys]
+            events = events[first_alike(contents, *keys)]
+    own = np.arange(len(rows))
+    events = np.where(ledger.kept, events, len(rows) + own)
+    last = np.zeros(2 * len(rows), np.intp)
+    np.maximum.at(last, events, own + len(rows) * ~np.isnan(results))
+    counted = last[events] % len(rows)
+    ledger.drop(counted != own, DropReason.DUPLICATE)
+    return Events(ledger, counted, dates)
+
+
+def find_stray(markets: MarketRows) -> Mask:
+    """The markets that have a row with stray cells, or that such a row may have been part of."""
+    stray = markets.table.stray
+    if markets.keys and stray.any():
+        # If the key was shifted too, the row is a market by itself, and missing from a neighbour.
+        lost = np.zeros(len(stray) + 1, bool)
+        lost[markets.first_rows[~markets.any(~stray)]] = True
+        stray = stray | lost[1:] | np.roll(lost, 1)[:-1]
+    return markets.any(stray)
+
+
+def _drop_stray(markets: MarketRows, ledger: Ledger) -> None:
+    table = markets.table
+    if table.stray.sum() > max(_MOST_STRAY * table.size, 10):
+        row = int(table.stray.argmax())
+        sheet = table.sheets[table.sheet_of[row]]
+        problem = (
+            f"has more cells than its header on line {table.locate(row).line}, and "
+            f"{table.stray.sum():,} rows are like that, so columns may be shifted. Quote any value "
+            f"that holds {quote(sheet.separator)}, or give the extra columns names."
+        )
+        raise unreadable(sheet.name, "stray_cells", problem)
+    ledger.drop(find_stray(markets), DropReason.STRAY_CELLS)
+
+
+def _refuse_copies(markets: MarketRows, contents: list[pl.Series]) -> None:
+    """Two sheets with the same prices and results in the same order, however they were saved."""
+    table, seen = markets.table, dict[bytes, str]()
+    digests = _hash(contents).to_numpy()
+    ends = np.cumsum(np.bincount(table.sheet_of[markets.first_rows], minlength=len(table.sheets)))
+    for sheet, part in zip(table.sheets, np.split(digests, ends[:-1]), strict=True):
+        if len(sheet.lines) >= _FEWEST_COMPARED and (part != part[0]).any():
+            if part.tobytes() in seen:
+                raise identical(sheet.name, seen[part.tobytes()])
+            seen[part.tobytes()] = sheet.name
+
+
+def _find_events(markets: MarketRows, results: Floats, ledger: Ledger) -> tuple[Ints, Dates | None]:
+    """For each market, the first of its event, as far as the usual headings tell."""
+    table, rows = markets.table, markets.first_rows
+    headings = {key: re.sub(r"[\W_]", "", key) for key in table.sheets[0].positions}
+
+    def titled(pattern: str, test: Callable[[str], bool] = table.has) -> list[str]:
+        matches = re.compile(pattern).fullmatch
+        return [key for key, letters in headings.items() if matches(letters) and test(key)]
+
+    date = titled(_DATE)[:1]
+    pairs = (titled(one)[:1] + titled(other)[:1] for one, other in _SIDES)
+    sides = next((pair for pair in pairs if len(pair) == 2 and _are_names(table, pair)), [])
+    if not ((date and (sides or titled(_NAME))) or titled(_ID)):
+        if not markets.keys:
+            ledger.remarks.append(
+                "Each row was taken as a separate event, since the table has no date and sides, "
+                "and no event_column was given."
+            )
+        return np.arange(len(rows)), None
+    dates = read_dates(table, date[0]) if date else None
+    known = [_name_days(table, date[0], dates).gather(rows)] if dates else []
+    if date and sides:
+        events = _name_events([*known, *(read_keys(table, side).gather(rows) for side in sides)])
+    else:
+        events = first_alike(*known or [read_keys(table, titled(_ID)[0]).gather(rows)])
+    dates = dates if date == ["date"] else None
+    repeated = np.bincount(events)[events] > 1
+    if not repeated.any():
+        return events, dates
+    clocks = [*date, *titled(_TIME, bool)]
+    times = [read_minutes(table.cells(name, optional=True)).gather(rows) for name in clocks]
+    rounds = [_plain(table, name).gather(rows) for name in titled(_ROUND, bool)]
+    told_apart = [pl.Series(results, nan_to_null=True), *times, *rounds]
+    if date and sides and not any(_differ(events, cells, ledger.kept) for cells in told_apart):
+        return events, dates
+    # There are double-headers, or too little is known: only whole rows that repeat count once.
+    skipped = {*clocks, *titled(_INDEX), *(key for key in headings if not table.has(key))}
+    cells = [_plain(table, key) for key in headings if key not in skipped]
+    whole = _digest(markets, cells if markets.rows is None else [c[markets.rows] for c in cells])
+    shared_times = (t for t, name in zip(times, clocks, strict=True) if table.has(name))
+    return first_alike(pl.Series(events), whole, *shared_times), dates
+
+
+def _are_names(table: Table, columns: list[str]) -> bool:
+    """Columns called Home and Away may hold goals or prices."""
+    if re.search(_SIDE, as_key(table.title(columns[0]))):
+        return True
+    samples = (table.cells(column).drop_nulls().head(100).cast(pl.String) for column in columns)
+    return all(2 * cells.str.contains(r"\p{L}").sum() > len(cells) for cells in samples)
+
+
+def _name_days(table: Table, column: str, dates: Dates) -> pl.Series:
+    """A cell that is no date is known by its text."""
+    days = pl.Series(dates.days, nan_to_null=True)
+    return days.cast(pl.String).fill_null(read_keys(table, column)) if days.has_nulls() else days
+
+
+def _name_events(names: list[pl.Series]) -> Ints:
+    """A market with a blank among these is an event by itself."""
+    blank = np.any([name.is_null().to_numpy() for name in names], axis=0)
+    return np.where(blank, np.arange(len(blank)), first_alike(*names))
+
+
+def _differ(events: Ints, cells: pl.Series, kept: Mask) -> bool:
+    """Whether any event has two different values. A blank differs from nothing."""
+    pairs = pl.DataFrame({"event": events, "value": cells}).filter(kept).drop_nulls().unique()
+    return pairs["event"].n_unique() < len(pairs)
+
+
+def _plain(table: Table, column: str) -> pl.Series:
+    cells = table.cells(column, optional=True)
+    return convert(cells, lambda text: as_label(text.replace(",", ".")) or None, pl.String)
+
+
+def _hash(columns: Sequence[pl.Series]) -> pl.Series:
+    return pl.DataFrame({str(at): column for at, column in enumerate(columns)}).hash_rows()
+
+
+def _digest(markets: MarketRows, columns: Sequence[pl.Series]) -> pl.Series:
+    """A number for each market from its rows or selections, whatever their order."""
+    hashes = _hash(columns)
+    if len(hashes) == len(markets.lengths):
+        return hashes
+    return pl.Series(np.add.reduceat(hashes.to_numpy(), markets.starts))

@@ -1,0 +1,156 @@
+"""The two shapes of table: a row for each market, or a row for each selection."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from services.arrays import Floats, Ints, Mask, count_by_row, starts_of
+from services.errors import InvalidRequestError
+from services.job import check_limit
+from services.odds.prices import Prices
+from services.tables.cells.labels import read_keys
+from services.tables.cells.numbers import is_priced, read_prices
+from services.tables.layouts import published
+from services.tables.options import Columns
+from services.tables.reading.sheet import having, unreadable
+from services.tables.reading.table import Table
+from services.tables.results import LayoutName
+from services.tables.text import as_key, list_names
+from services.tables.uploads import Files
+
+
+@dataclass(frozen=True)
+class MarketRows:
+    """Where a table's markets are. Selections are listed end to end, market by market."""
+
+    table: Table
+    lengths: Ints
+    # With a row for each selection, the row of each; and the columns that name its market.
+    rows: Ints | None = None
+    keys: Sequence[str] = ()
+
+    @cached_property
+    def starts(self) -> Ints:
+        return starts_of(self.lengths)
+
+    @cached_property
+    def first_rows(self) -> Ints:
+        return np.arange(self.table.size) if self.rows is None else self.rows[self.starts]
+
+    def any(self, flags: Mask) -> Mask:
+        """The markets in which any row is flagged."""
+        return flags if self.rows is None else count_by_row(flags[self.rows], self.lengths) > 0
+
+    def arrange(self, columns: Sequence[Floats]) -> Floats:
+        """A value for each selection, from one column for each outcome or one for all."""
+        return np.column_stack(columns).ravel() if self.rows is None else columns[0][self.rows]
+
+    def arrange_prices(self, prices: Prices) -> Prices:
+        """As `arrange`, for what `read_prices` returns."""
+        if self.rows is None:
+            return prices
+        codes = np.full(len(self.rows), -1)
+        codes[prices.cells] = prices.codes
+        cells = np.flatnonzero(codes[self.rows] >= 0)
+        return Prices(prices.numbers[self.rows], cells, codes[self.rows[cells]], prices.spellings)
+
+
+@dataclass(frozen=True)
+class PricedRows:
+    markets: MarketRows
+    odds_columns: Sequence[str]
+    prices: Prices
+    layout: LayoutName | None = None
+
+    def find(self, market: int, outcome: int) -> tuple[int, str]:
+        """The row and column of a price."""
+        if self.markets.rows is None:
+            return market, self.odds_columns[outcome]
+        return int(self.markets.rows[self.markets.starts[market] + outcome]), self.odds_columns[0]
+
+
+def read_market_rows(files: Files, columns: Columns, advice: str) -> PricedRows:
+    """`advice` names the options that would read a table that is not recognised."""
+    if columns.given("odds_column market_column rows_per_market"):
+        kind = "with a row for each selection"
+        columns.refuse("odds_columns bookmaker market", f"in a table {kind}, which has odds_column")
+        columns.need("odds_column", kind)
+        columns.need("market_column rows_per_market", kind)
+        table = Table(files, having([*columns.market_column, columns.odds_column]))
+        return read_selections(
+            table, columns.odds_column, columns.market_column, columns.rows_per_market
+        )
+    names = columns.odds_columns
+    if names:
+        columns.refuse("bookmaker market", "beside odds_columns, which choose the prices")
+        if len(set(map(as_key, names))) < max(len(names), 2):
+            problem = "and must name two or more different columns. Repeat the field for each."
+            raise InvalidRequestError(
+                "too_few_columns", f"is {list_names(names)}, {problem}", "odds_columns"
+            )
+        check_limit("max_outcomes", len(names), "odds columns", "odds_columns")
+    table = Table(files, having(names) if names else published.is_published_header)
+    table.require(names)
+    layout = published.recognise(table, names)
+    if not names:
+        bookmakers = published.list_bookmakers(table, layout, columns.market)
+        if not bookmakers:
+            raise published.unrecognised(table, advice)
+        names = published.choose_bookmaker(table, bookmakers, columns.bookmaker).columns
+    return PricedRows(row_by_row(table, len(names)), names, read_prices(table, names), layout)
+
+
+def row_by_row(table: Table, outcomes: int) -> MarketRows:
+    check_limit("max_markets", table.size, "rows", "files")
+    check_limit("max_values", table.size * outcomes, "prices", "files")
+    return MarketRows(table, np.full(table.size, outcomes))
+
+
+def read_selections(
+    table: Table, odds_column: str, keys: Sequence[str], rows_per_market: int | None
+) -> PricedRows:
+    table.require([*keys, odds_column])
+    prices = read_prices(table, [odds_column])
+    if rows_per_market:
+        markets = _cut(table, rows_per_market)
+    else:
+        markets = group_rows(table, keys, is_priced(prices))
+    return PricedRows(markets, [odds_column], markets.arrange_prices(prices))
+
+
+def group_rows(table: Table, keys: Sequence[str], needed: Mask) -> MarketRows:
+    """Rows of one sheet that agree in these columns are a market. `needed` rows must fill them."""
+    names = [read_keys(table, column) for column in keys]
+    for column, cells in zip(keys, names, strict=True):
+        problem = "but the row has a price. Fill in every row."
+        table.refuse(cells.is_null().to_numpy() & needed, column, "missing_key", problem)
+    firsts = first_alike(pl.Series(table.sheet_of), *names)
+    lengths = np.bincount(firsts)
+    return MarketRows(table, lengths[lengths > 0], np.argsort(firsts, kind="stable"), keys)
+
+
+def check_sizes(markets: MarketRows) -> None:
+    check_limit("max_markets", len(markets.lengths), "markets", "files")
+    check_limit("max_outcomes", int(markets.lengths.max()), "outcomes in a market", "files")
+
+
+def first_alike(*columns: pl.Series) -> Ints:
+    """For each row, the first that equals it in all these columns."""
+    frame = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
+    firsts = frame.with_row_index().select(pl.col("index").first().over(frame.columns))
+    return firsts.to_series().to_numpy().astype(np.intp)
+
+
+def _cut(table: Table, length: int) -> MarketRows:
+    for sheet in table.sheets:
+        if len(sheet.lines) % length:
+            problem = (
+                f"has {len(sheet.lines):,} rows, which do not divide into markets of {length}."
+            )
+            raise unreadable(
+                sheet.name, "uneven_rows", f"{problem} Look for a missing or extra row."
+            )
+    return MarketRows(table, np.full(table.size // length, length), np.arange(table.size))

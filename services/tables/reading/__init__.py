@@ -1,0 +1,1 @@
+"""From uploaded bytes to one `Table`, whatever the kind of file."""

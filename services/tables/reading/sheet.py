@@ -1,0 +1,97 @@
+"""One table of one file: where its header is, and which of its rows hold data."""
+
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import mode
+
+import numpy as np
+import polars as pl
+
+from services.arrays import Ints, Mask
+from services.errors import InvalidFileError, quote
+from services.tables.text import as_key
+
+HEADER_SEARCH_ROWS = 100
+# Whether the row with these cells, as keys, is the header that the caller is looking for.
+IsHeader = Callable[[Set[str]], bool]
+
+
+def having(*choices: Sequence[str]) -> IsHeader:
+    """The header is the first row that has every column of one of these."""
+    wanted = [set(map(as_key, names)) for names in choices]
+    return lambda keys: any(names <= keys for names in wanted)
+
+
+def guess_header(rows: Sequence[Sequence[str]]) -> int:
+    """The first row that is mostly filled, and as far to the right as the rows usually are.
+
+    >>> guess_header([["Odds", " by season"], [], ["", "a", "b"], ["0", "2", "2"], ["1", "3", "2"]])
+    2
+    """
+    filled = [[place for place, cell in enumerate(row, 1) if cell.strip()] for row in rows]
+    usual = mode([places[-1] for places in reversed(filled) if places] or [0])
+    wide = (i for i, at in enumerate(filled) if 2 * len(at) > usual and at[-1] >= usual - 1)
+    return max(wide, key=lambda i: filled[i][-1] >= usual, default=0)
+
+
+def numbered(width: int) -> list[str]:
+    """The names of the columns of a table without a header."""
+    return [str(position + 1) for position in range(width)]
+
+
+def unreadable(name: str, reason: str, problem: str) -> InvalidFileError:
+    return InvalidFileError(reason, f"{quote(name)} {problem}", "files")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`frame` has a column for each of `titles`, which may be blank or repeat."""
+
+    name: str
+    titles: list[str]
+    frame: pl.DataFrame
+    lines: Ints
+    # The rows with cells past the header, whose columns may be shifted.
+    stray: Mask
+    separator: str = ""
+
+    @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, title in enumerate(self.titles):
+            positions.setdefault(as_key(title), []).append(position)
+        return positions
+
+    def keep_data(self, suspect: Ints) -> "Sheet":
+        """Without those of these rows that are empty or repeat the header."""
+        kept, rows = np.ones(len(self.lines), bool), self.frame[suspect].iter_rows()
+        kept[suspect] = list(map(self._holds_data, rows, self.lines[suspect]))
+        kept |= self.stray
+        frame = self.frame.filter(kept)
+        return replace(self, frame=frame, lines=self.lines[kept], stray=self.stray[kept])
+
+    def _holds_data(self, row: Sequence[object], line: int) -> bool:
+        keys = ["" if cell is None else as_key(str(cell)) for cell in row]
+        if not any(keys) or keys == list(map(as_key, self.titles)):
+            return False
+        words = {key for key in self.positions if key[-1:] not in "0123456789"}
+        if len(words.intersection(keys)) > max(len(words) // 2, 1):
+            raise InvalidFileError(
+                "second_header",
+                f"{quote(self.name)}, line {line}: this is a second header, with its columns in "
+                "other places. Upload each table as a file of its own.",
+                "files",
+            )
+        return True
+
+
+def tidy(sheets: list[Sheet]) -> list[Sheet]:
+    """Without empty rows and repeats of the header. Each sheet's fullest column shows where."""
+    fullest = [s.frame.to_series(int(np.argmin(s.frame.null_count().row(0)))) for s in sheets]
+    cells = pl.concat([column.cast(pl.String) for column in fullest], rechunk=True)
+    words = {title.strip().lower() for s in sheets for title in s.titles if not title.isdigit()}
+    plain = cells.str.to_lowercase().str.strip_chars(" \t\xa0\ufeff")
+    suspect = plain.is_in(["", *words]).fill_null(True).to_numpy()
+    parts = zip(sheets, np.split(suspect, np.cumsum(list(map(len, fullest)))), strict=False)
+    return [sheet.keep_data(np.flatnonzero(rows)) if rows.any() else sheet for sheet, rows in parts]

@@ -1,0 +1,56 @@
+"""Cells and headings as text, and how two of them are compared."""
+
+import re
+from collections.abc import Callable, Sequence
+from unicodedata import normalize
+
+import numpy as np
+import polars as pl
+
+from services.arrays import Ints
+from services.errors import quote
+
+_NAMES_SHOWN = 12
+_DECIMAL = re.compile(r"-?[0-9]+[.,](?:[0-9]{1,2}|0+)")
+
+
+def as_key(text: str) -> str:
+    """Names are compared without regard to case, spacing or the width of their letters."""
+    if text.isalnum() and text.isascii():
+        return text.lower()
+    return " ".join(normalize("NFKC", text).replace("\ufeff", "").split()).casefold()
+
+
+def as_label(text: str) -> str:
+    """As a key, but a program that writes 1 as 1.0, or 2.5 as 2,50, has not changed the label.
+
+    >>> as_label(" Over  2.5"), as_label("2,50"), as_label("1.0")
+    ('over 2.5', '2.5', '1')
+    """
+    key = as_key(text)
+    return key.replace(",", ".").rstrip("0").rstrip(".") if _DECIMAL.fullmatch(key) else key
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """A column of any type as a CSV would hold it."""
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cells.dt.to_string() if cells.dtype.is_temporal() else cells.cast(pl.String)
+
+
+def distinct(cells: pl.Series) -> tuple[list[str], Ints]:
+    """The different texts in order of appearance, with "" for a blank, and each cell's index."""
+    text = as_text(cells).fill_null("")
+    values = text.unique(maintain_order=True)
+    return values.to_list(), text.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp)
+
+
+def convert(cells: pl.Series, read: Callable[[str], object], dtype: type[pl.DataType]) -> pl.Series:
+    """`read` of each cell's text. Cells repeat, so each spelling is read once."""
+    values, codes = distinct(cells)
+    return pl.Series(cells.name, list(map(read, values)), dtype).gather(codes)
+
+
+def list_names(names: Sequence[str]) -> str:
+    more = ", …" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(map(quote, names[:_NAMES_SHOWN])) + more
