@@ -5,7 +5,8 @@ BIN := $(VENV)/bin
 PINS ?=
 NODE_BIN := examples/typescript/node_modules/.bin
 
-.PHONY: serve test lint system-test openapi clients bench sweep load power methods pins
+.PHONY: serve test lint system-test openapi clients python-client typescript-client pins
+.PHONY: bench sweep load power race_power methods scores
 
 serve: $(VENV)/.installed
 	$(BIN)/booksum serve $(ARGS)
@@ -20,23 +21,28 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/booksum openapi | diff -u openapi.json - || { echo "Run: make openapi"; exit 1; }
 
-# Needs Node, nginx and Chromium.
+# Needs Node, Java, nginx and Chromium.
 system-test: clients
 	$(BIN)/pytest tests/system -o addopts="--import-mode=importlib -ra" $(ARGS)
 
 openapi: $(VENV)/.installed
 	$(BIN)/booksum openapi > openapi.json
 
-clients: $(VENV)/.installed-dev $(NODE_BIN)/tsc
+clients: python-client typescript-client
+
+python-client: $(VENV)/.installed-dev
 	mkdir -p clients
 	PATH="$(abspath $(BIN)):$$PATH" openapi-python-client generate --path openapi.json \
-		--config examples/python/generator.yml --output-path clients/python --overwrite --fail-on-warning
+		--output-path clients/python --overwrite --fail-on-warning
+
+typescript-client: $(NODE_BIN)/tsc
+	mkdir -p clients
 	$(NODE_BIN)/openapi-typescript openapi.json --default-non-nullable=false -o clients/booksum.d.ts
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks.ratios $(ARGS)
 
-sweep load power methods: $(VENV)/.installed-test
+sweep load power race_power methods scores: $(VENV)/.installed-test
 	$(BIN)/python -m benchmarks.$@ $(ARGS)
 
 # Rewrites requirements.txt with the newest versions that pyproject.toml allows.

@@ -5,6 +5,8 @@ services:
     environment:
       BOOKSUM_API_KEYS: ${BOOKSUM_API_KEYS:-}
       BOOKSUM_CORS_ORIGINS: ${BOOKSUM_CORS_ORIGINS:-}
+      # Only nginx can reach the replicas, from an address that Docker picks in one of these.
+      BOOKSUM_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]
@@ -24,6 +26,7 @@ services:
       - ./deploy/nginx/nginx.conf:/etc/nginx/nginx.conf:ro
       - ./deploy/nginx/replicas.conf:/etc/nginx/replicas.conf:ro
     restart: unless-stopped
+    stop_grace_period: 130s
     depends_on:
       booksum:
         condition: service_healthy

@@ -4,8 +4,7 @@ import argparse
 import json
 import os
 import sys
-import tempfile
-from contextlib import ExitStack
+from contextlib import suppress
 from importlib.metadata import version
 
 from pydantic import ValidationError
@@ -17,6 +16,8 @@ _FLAGS = {"host": "address to listen on", "port": "port", "workers": "serving pr
 
 
 def main() -> None:
+    if os.name == "nt":
+        sys.exit("booksum does not run on Windows itself. Run it in Docker, or under WSL.")
     parser = argparse.ArgumentParser(prog="booksum", description="Prices betting odds over HTTP.")
     parser.add_argument("--version", action="version", version=version("booksum"))
     commands = parser.add_subparsers(dest="command", required=True)
@@ -38,32 +39,9 @@ def main() -> None:
         settings = Settings()
     except ValidationError as error:
         sys.exit("\n".join(f"booksum: {e['loc'][0]}: {e['msg']}" for e in error.errors()))
-    _serve(settings)
-
-
-def _serve(settings: Settings) -> None:
-    # NumPy and the metrics library read these as they are imported, so the application comes after.
+    # NumPy reads these as it is imported, so the application comes after.
     os.environ.update(ONE_THREAD)
-    import uvicorn
+    from app.server import serve as run
 
-    from app.http.protocol import HttpProtocol
-
-    with ExitStack() as stack:
-        if settings.workers > 1:
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="booksum-"))
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        uvicorn.run(
-            "app.main:create_app",
-            factory=True,
-            host=settings.host,
-            port=settings.port,
-            workers=settings.workers,
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
-            http=HttpProtocol,
-            ws="none",
-            # Longer than a proxy's own, so that it never sends on a connection that is closing.
-            timeout_keep_alive=75,
-            timeout_graceful_shutdown=settings.shutdown_timeout,
-        )
+    with suppress(KeyboardInterrupt):
+        run(settings)

@@ -14,6 +14,7 @@ from starlette.middleware.cors import CORSMiddleware
 from app.http.gateway import Gateway
 from app.http.metrics import Metrics
 from app.http.observe import Observe
+from app.http.prefix import RestorePrefix
 from app.http.problems import RefusalError, problem_reply
 from app.http.route import Shortcut
 from app.http.validation import refusal
@@ -63,11 +64,13 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             CORSMiddleware,
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "POST"],
-            allow_headers=["Authorization", "X-Request-ID"],
+            allow_headers=["Authorization", "Content-Encoding", "X-Request-ID"],
             expose_headers=["X-Request-ID", "Retry-After", "X-Booksum-Warnings"],
         )
     paths = {*OPERATIONS, "/", "/health", "/metrics", "/docs", "/openapi.json"}
     app.add_middleware(Observe, metrics=metrics, paths=paths, log=settings.access_log)
+    if settings.root_path:
+        app.add_middleware(RestorePrefix, prefix=settings.root_path)
     return app
 
 

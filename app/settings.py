@@ -1,5 +1,6 @@
 """Settings, each also an environment variable BOOKSUM_<NAME>. docs/deployment.md lists them."""
 
+import re
 from dataclasses import fields
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +17,12 @@ def _split(value: object) -> object:
     if value.lstrip().startswith("[") or (value and not items):
         raise ValueError("give the values separated by commas")
     return items
+
+
+def _as_prefix(value: str) -> str:
+    if not re.fullmatch(r"[\w./~-]*", value, re.ASCII):
+        raise ValueError("give a path, such as /api")
+    return f"/{value.strip('/')}".rstrip("/")
 
 
 CommaList = Annotated[list[str], NoDecode, BeforeValidator(_split)]
@@ -35,14 +42,17 @@ class Settings(_LimitSettings):
 
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
+    root_path: Annotated[str, BeforeValidator(_as_prefix)] = ""
     workers: PositiveInt = 1
     heavy_workers: PositiveInt = 2
     queue_size: int = Field(16, ge=0)
     client_timeout: PositiveFloat = 30
+    min_upload_rate: PositiveInt = 8192
     shutdown_timeout: PositiveInt = 120
     access_log: bool = True
     api_keys: CommaList = Field(default_factory=list, repr=False)
     cors_origins: CommaList = Field(default_factory=list)
+    trusted_proxies: CommaList = Field(default_factory=list)
 
     @property
     def limits(self) -> Limits:

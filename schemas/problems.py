@@ -16,6 +16,7 @@ class FieldError(Schema):
 class Problem(Schema):
     """The body of every error."""
 
+    type: str = about("The code as a URI: `urn:booksum:error:<code>`.")
     title: str = about("The code in words.")
     status: int = about("The HTTP status.")
     code: ErrorCode = about("The kind of error, for programs.")

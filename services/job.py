@@ -15,6 +15,7 @@ from services.errors import TooLargeError
 class Limits:
     """Each limit is described in docs/deployment.md."""
 
+    max_seconds: int = 300
     max_body_bytes: int = 64 * 2**20
     max_unpacked_bytes: int = 256 * 2**20
     max_values: int = 10_000_000

@@ -11,6 +11,7 @@ import orjson
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.http.metrics import Metrics
+from app.http.prefix import route_path
 
 _SAFE_ID = re.compile(rb"[\w.:=+/-]{1,128}")
 # As nginx records a request whose client left before the answer.
@@ -27,7 +28,7 @@ class Observe:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        started, status, path = perf_counter(), _CLIENT_LEFT, scope["path"]
+        started, status, path = perf_counter(), _CLIENT_LEFT, route_path(scope)
         request_id = dict(scope["headers"]).get(b"x-request-id")
         if not (request_id and _SAFE_ID.fullmatch(request_id)):
             request_id = self._new_id % next(self._serial)

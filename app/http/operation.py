@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, get_type_hints
 from urllib.parse import parse_qsl
 
+from app.http.bodies import gunzip
 from app.http.multipart import read_parts
 from app.http.problems import problem_reply
 from app.http.replies import Reply, to_json
@@ -37,6 +38,7 @@ class Call(NamedTuple):
     path: str
     query: bytes
     content_type: bytes
+    gzipped: bool = False
 
 
 class Operation:
@@ -53,6 +55,7 @@ class Operation:
     def run(self, call: Call, body: bytes, job: Job) -> Reply:
         outside = JOB.set(job)
         try:
+            body = gunzip(body) if call.gzipped else body
             if self.takes_files:
                 request = self.body.read_fields(read_parts(call.content_type, body))
             else:

@@ -14,6 +14,7 @@ _STATUS = {
     ErrorCode.METHOD_NOT_ALLOWED: 405,
     ErrorCode.REQUEST_TIMEOUT: 408,
     ErrorCode.TOO_LARGE: 413,
+    ErrorCode.UNSUPPORTED_ENCODING: 415,
     ErrorCode.INTERNAL_ERROR: 500,
     ErrorCode.BUSY: 503,
     ErrorCode.WORKER_LOST: 503,
@@ -21,6 +22,7 @@ _STATUS = {
 _HEADERS: dict[ErrorCode, Headers] = {
     ErrorCode.UNAUTHORIZED: [(b"www-authenticate", b"Bearer")],
     ErrorCode.REQUEST_TIMEOUT: [(b"connection", b"close")],
+    ErrorCode.UNSUPPORTED_ENCODING: [(b"accept-encoding", b"gzip")],
     ErrorCode.BUSY: [(b"retry-after", b"2")],
     ErrorCode.WORKER_LOST: [(b"retry-after", b"2")],
 }
@@ -51,6 +53,7 @@ def problem_reply(error: Exception) -> Reply:
         refusal = RefusalError(ErrorCode.INTERNAL_ERROR, detail)
     status = _STATUS.get(refusal.code, 422)
     body = {
+        "type": f"urn:booksum:error:{refusal.code}",
         "title": refusal.code.replace("_", " ").capitalize().replace("json", "JSON"),
         "status": status,
         "code": refusal.code,

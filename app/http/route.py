@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.http.gateway import Gateway
 from app.http.operation import Operation
+from app.http.prefix import route_path
 from app.http.replies import JSON, Reply
 from app.workers.relay import EVENT_STREAM
 from schemas.problems import Problem
@@ -24,8 +25,9 @@ from schemas.responses import wire_type
 _ERRORS = {
     400: "The body is not JSON.",
     401: "API keys are configured, and the request has none of them.",
-    408: "The body stopped arriving.",
+    408: "The body stopped arriving, or came too slowly.",
     413: "The request is past a limit.",
+    415: "The body has an encoding other than gzip.",
     422: "The request is wrong, or has no answer.",
     503: "The queue for heavy work is full, or a worker died. Retry after `Retry-After` seconds.",
 }
@@ -34,7 +36,8 @@ _ERRORS = {
 def returns_bytes(*media_types: str) -> dict[int | str, dict[str, Any]]:
     """The `responses` of a route whose handler returns a `Reply` of one of these types."""
     binary = {"schema": {"type": "string", "format": "binary"}}
-    return {200: {"content": dict.fromkeys(media_types, binary)}}
+    # Client generators take the first type, and this is the one that they all know to be bytes.
+    return {200: {"content": dict.fromkeys(["application/octet-stream", *media_types], binary)}}
 
 
 class OperationRoute(APIRoute):
@@ -62,7 +65,11 @@ class OperationRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        return lambda request: handle(_Unread(request.scope, request.receive))
+
+        async def handle_unread(request: Request) -> Response:
+            return await handle(_Unread(request.scope, request.receive))
+
+        return handle_unread
 
 
 class _Unread(Request):
@@ -111,6 +118,6 @@ class Shortcut:
         }
 
     def __call__(self, scope: Scope, receive: Receive, send: Send) -> Any:
-        if scope.get("method") == "POST" and (operation := self._operations.get(scope["path"])):
+        if scope.get("method") == "POST" and (operation := self._operations.get(route_path(scope))):
             return self._gateway.serve(operation, scope, receive, send)
         return self._app(scope, receive, send)

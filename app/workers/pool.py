@@ -103,14 +103,17 @@ class WorkerPool:
             await asyncio.gather(*(worker.stop() for worker in self._idle))
             self._idle.clear()
 
-    @contextmanager
-    def place(self) -> Iterator[None]:
-        """A place in the queue, taken before a long body is read so that memory is bounded too."""
+    def check_room(self) -> None:
         if self._admitted >= self._places:
             raise RefusalError(
                 ErrorCode.BUSY,
                 f"{self._places} heavy requests are already running or waiting. Try again shortly.",
             )
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        """A place in the queue."""
+        self.check_room()
         self._admitted += 1
         try:
             with self._metrics.heavy_requests.track_inprogress():

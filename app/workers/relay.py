@@ -5,9 +5,11 @@ import asyncio
 from starlette.types import Receive, Send
 
 from app.http.problems import problem_reply
-from app.http.replies import to_json
+from app.http.replies import Reply, to_json
 from app.workers.frames import Update
-from app.workers.pool import WorkerPool
+from app.workers.pool import Worker, WorkerPool
+from services.errors import TooLargeError
+from services.job import Limits
 
 EVENT_STREAM = b"text/event-stream"
 _STREAM_HEADERS = [
@@ -24,10 +26,10 @@ class Relay:
         self._pool, self._send, self._timeout = pool, send, client_timeout
         self._wants_events, self._sending_events, self._sending_reply = stream, False, False
 
-    async def run(self, head: object, body: list[bytes], receive: Receive) -> None:
+    async def run(self, call: object, limits: Limits, body: list[bytes], receive: Receive) -> None:
         """The body is already read, so the next thing to be received is the client's leaving."""
         work, leaving = (
-            asyncio.create_task(self._answer(head, body)),
+            asyncio.create_task(self._answer(call, limits, body)),
             asyncio.ensure_future(receive()),
         )
         try:
@@ -39,9 +41,9 @@ class Relay:
         if not work.cancelled():
             work.result()
 
-    async def _answer(self, head: object, body: list[bytes]) -> None:
+    async def _answer(self, call: object, limits: Limits, body: list[bytes]) -> None:
         try:
-            await self._exchange(head, body)
+            await self._exchange(call, limits, body)
         except TimeoutError:
             return
         except Exception as error:
@@ -53,13 +55,9 @@ class Relay:
             await self._write(b"event: error\ndata: " + problem_reply(error).body)
         await self._write(b"\n\n" if self._sending_events else b"", more=False)
 
-    async def _exchange(self, head: object, body: list[bytes]) -> None:
+    async def _exchange(self, call: object, limits: Limits, body: list[bytes]) -> None:
         async with self._pool.worker() as worker:
-            await worker.ask(head, body)
-            message, left = await worker.read_head()
-            while isinstance(message, Update):
-                await self._report(message)
-                message, left = await worker.read_head()
+            message, left = await self._ask(worker, call, limits, body)
             self._sending_reply = True
             if self._sending_events:
                 event = b"result" if message.status == 200 else b"error"
@@ -70,6 +68,27 @@ class Relay:
                 piece = await worker.read_piece(left)
                 left -= len(piece)
                 await self._write(piece)
+
+    async def _ask(
+        self, worker: Worker, call: object, limits: Limits, body: list[bytes]
+    ) -> tuple[Reply, int]:
+        """The head of the reply, and the size of its body."""
+        try:
+            async with asyncio.timeout(limits.max_seconds) as limit:
+                await worker.ask((call, limits), body)
+                message, size = await worker.read_head()
+                while isinstance(message, Update):
+                    await self._report(message)
+                    message, size = await worker.read_head()
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            problem = (
+                f"The work was stopped at the limit max_seconds, which is {limits.max_seconds:,}. "
+                "Ask for less at once, or for a simpler model."
+            )
+            raise TooLargeError("max_seconds", problem) from None
+        return message, size
 
     async def _report(self, update: Update) -> None:
         if not self._wants_events:

@@ -27,8 +27,11 @@ def serve(connection: socket.socket) -> None:
         connection.sendall(frame_start(Update(done, total, str(stage)), 0))
 
     def idle_for(seconds: float) -> bool:
-        return not select.select([connection], [], [], seconds)[0]
+        return not poller.poll(1000 * seconds)
 
+    # `select` would refuse a descriptor above 1023, as a busy server hands out.
+    poller = select.poll()
+    poller.register(connection, select.POLLIN)
     keep_freed_memory()
     incoming, waiting = connection.makefile("rb"), _late_imports()
     # A large request makes millions of objects and no garbage; collecting would triple its time.
@@ -44,9 +47,12 @@ def serve(connection: socket.socket) -> None:
             return
         head_size, body_size = SIZES.unpack(sizes)
         call, limits = pickle.loads(incoming.read(head_size))
+        # The serving process stops a job at its time limit, unless it has itself been killed.
+        signal.alarm(min(limits.max_seconds + 5, 2**31 - 1))
         reply = OPERATIONS[call.path].run(
             call, incoming.read(body_size), Job(limits, progress=progress)
         )
+        signal.alarm(0)
         connection.sendall(frame_start(reply._replace(body=b""), len(reply.body)))
         connection.sendall(reply.body)
         del reply

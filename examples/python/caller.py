@@ -1,6 +1,6 @@
 """Price a market and test a file with the generated client.
 
-Run `make clients` and `pip install ./clients/python`, and then this file with the service's URL.
+Run `make python-client` and `pip install ./clients/python`, then this with the service's URL.
 """
 
 import sys

@@ -1,4 +1,4 @@
-// The four main operations, with generated types. Run `make clients`, and then `npm start` here.
+// The four main operations, with generated types. Run `make typescript-client`, then `npm start` here.
 
 import { readFileSync } from "node:fs";
 import createClient from "openapi-fetch";

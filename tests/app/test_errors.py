@@ -39,9 +39,9 @@ def test_bad_forms(api, path):
         ({"content": b"nonsense", "headers": form}, "The form"),
         ({"content": cut_short, "headers": form}, "closing boundary"),
         ({"files": {"files": (None, "season.csv")}}, "put @"),
-        ({"files": {"files": ("a", b"1")}, "data": {"format": ["malay"] * 2}}, "2 times"),
+        ({"files": {"files": ("a", b"1")}, "data": {"encoding": ["utf8"] * 2}}, "2 times"),
         ({"files": {"files": ("a", b"1")}, "data": {"encoding": "hex"}}, "text encoding"),
-        ({"files": {"files": ("a", b"1")}, "data": {"min_booksum": "nan"}}, "finite"),
+        ({"files": {"files": ("a", b"1")}, "data": {"decimal_mark": "dot"}}, "'point'"),
     ):
         assert hint in problem(api.client.post(path, **request), "invalid_request")["detail"]
 

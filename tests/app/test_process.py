@@ -5,14 +5,14 @@ import os
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.simulation import raced
-from tests.support import BOOKSUM, problem, serve, serve_in_process, wait_until
+from tests.support import BOOKSUM, is_listening, problem, serve, serve_in_process, wait_until
 
 EVENTS = {"accept": "text/event-stream"}
 MARKET = {"odds": [2.6, 2.4, 4.3]}
@@ -192,3 +192,29 @@ def test_cors_is_off_until_configured(api):
         ):
             response = allowed.client.post("/shin", json=MARKET, headers={"origin": sender})
             assert response.headers.get("access-control-allow-origin") == expected
+
+
+def test_work_is_stopped_at_the_time_limit(long_fit):
+    with serve(max_seconds=1, heavy_workers=1) as server:
+        (worker,) = wait_until(server.children)
+        assert "max_seconds" in server.api.refused("too_large", "/calibrate/races", long_fit)
+        wait_until(lambda: not worker.is_running(), seconds=5)
+        assert metric(server, "booksum_heavy_requests") == 0
+
+
+def test_several_processes_forget_a_dead_one_and_close_the_port_at_once(long_fit):
+    with serve(workers=2) as server:
+        with suppress(httpx.TransportError), fitting(server, long_fit):
+            assert metric(server, "booksum_heavy_requests") == 1
+            workers = [p for p in server.children() if "app.workers.worker" in p.cmdline()]
+            wait_until(lambda: any(worker.status() == "running" for worker in workers))
+            for parent in [worker.parent() for worker in workers]:
+                parent.kill()
+            for worker in workers:
+                worker.kill()
+        with httpx.Client(base_url=server.url, timeout=60, trust_env=False) as server.client:
+            wait_until(lambda: metric(server, "booksum_heavy_requests") == 0)
+            with fitting(server, long_fit):
+                server.process.terminate()
+                wait_until(lambda: not is_listening(server.port), seconds=5)
+                assert server.process.poll() is None

@@ -1,9 +1,11 @@
 """The clients that `make clients` generates, against the running service."""
 
+import json
 import os
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -73,3 +75,34 @@ def test_the_typescript_example_compiles_strictly_and_runs(server):
     k = server.api.ok("/implied", odds=[2.6, 2.4, 4.3], method="power")["parameter"]["value"]
     assert printed.startswith(f"k = {k:.5f}\nz = 0.01694\nlikeliest exacta: 1-0\n")
     assert "no evidence of bias in the shin" in printed
+
+
+URLLIB = (
+    "import sys, urllib.request as web; opener = web.build_opener(web.ProxyHandler({})); "
+    "sys.stdout.buffer.write(opener.open(sys.argv[1], sys.stdin.buffer.read()).read())"
+)
+
+
+@pytest.mark.parametrize("markets", [1, 50_000])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["curl", "-s", "--noproxy", "*", "--http2", "--data-binary", "@-"],
+        [sys.executable, "-c", URLLIB],
+        ["java", ROOT / "tests/system/Caller.java"],
+    ],
+    ids=["curl", "urllib", "java"],
+)
+def test_stock_clients_with_their_defaults(server, command, markets):
+    body = json.dumps({"odds": [[2.6, 2.4, 4.3]] * markets}).encode()
+    printed = subprocess.check_output([*command, f"{server.url}/shin/batch"], input=body)
+    assert json.loads(printed)["z"] == pytest.approx([0.0169425128] * markets)
+
+
+def test_the_python_client_generates_from_the_live_document_with_no_settings(server, tmp_path):
+    tools = Path(sys.executable).parent
+    command = [tools / "openapi-python-client", "generate", "--fail-on-warning"]
+    environment = os.environ | {"PATH": f"{tools}:{os.environ['PATH']}", "NO_PROXY": "*"}
+    source = ["--url", f"{server.url}/openapi.json"]
+    subprocess.run([*command, *source], cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "booksum-client/booksum_client/api/calibration/plot.py").exists()

@@ -11,7 +11,7 @@ import pytest
 
 from services.job import Limits
 from tests.simulation import raced
-from tests.support import ROOT, Api, problem, serve, wait_until
+from tests.support import ROOT, Api, free_port, problem, serve, wait_until
 from tests.system.proxy import nginx
 
 
@@ -83,3 +83,33 @@ def test_the_kubernetes_manifests_fit_their_schema(tmp_path):
     misspelt.write_text(manifests.read_text().replace("livenessProbe", "livenesProbe"))
     assert subprocess.run([*validate, manifests]).returncode == 0
     assert subprocess.run([*validate, misspelt]).returncode != 0
+
+
+def test_the_log_has_the_clients_address_and_nginxs_errors_the_request_id(tmp_path):
+    transport = httpx.HTTPTransport(local_address="127.0.0.9")
+    with (
+        (tmp_path / "log").open("w") as log,
+        serve(log=log, trusted_proxies="127.0.0.1") as replica,
+        nginx([replica.port]) as port,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", transport=transport) as client,
+    ):
+        answered = client.get("/health", headers={"x-forwarded-for": "192.0.2.7"})
+        replica.process.terminate()
+        replica.process.wait(30)
+        refused = client.get("/health", headers={"x-request-id": "trace-1"})
+        assert (refused.status_code, refused.headers["x-request-id"]) == (503, "trace-1")
+        assert client.post("/shin", content=b" " * (2**26 + 1)).headers["x-request-id"]
+    entry = json.loads((tmp_path / "log").read_text())
+    assert (entry["client"], entry["request_id"]) == ("127.0.0.9", answered.headers["x-request-id"])
+
+
+def test_the_images_health_check_ignores_http_proxy():
+    command = (ROOT / "Dockerfile").read_text().partition("    CMD python")[2].splitlines()[0]
+
+    def healthy(port):
+        environment = {"BOOKSUM_PORT": str(port), "http_proxy": f"http://127.0.0.1:{free_port()}"}
+        check = subprocess.run(sys.executable + command, shell=True, env=environment)
+        return check.returncode == 0
+
+    with serve() as server:
+        assert (healthy(server.port), healthy(free_port())) == (True, False)

@@ -12,6 +12,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```console\n(.*?)^```", re.M | re.S)
 # A command goes on while its lines are indented by four; what follows is its output.
 STEP = re.compile(r"^\$ (.*\n(?:    .*\n)*)((?:(?!\$ ).*\n)*)", re.M)
+REAL_FILE = re.compile(r"\b(?:(?:E0|SP1|hk|atp|nba|nfl|exchange|ohenery)_|ufc\.|afl\.)")
 NUMBER = re.compile(r"(-?\d+\.\d+(?:e-?\d+)?)")
 
 
@@ -34,9 +35,9 @@ def run(command, server, folder):
 def test_examples(request, server, tmp_path, page):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     for command, shown in steps(page):
-        if "_*.csv" in command and not list(tmp_path.glob("E0_*")):
-            for season in (request.getfixturevalue("shared") / "data/football").iterdir():
-                (tmp_path / season.name).symlink_to(season)
+        if REAL_FILE.search(command) and not list(tmp_path.glob("E0_*")):
+            for file in request.getfixturevalue("shared").glob("data/*/*"):
+                (tmp_path / file.name).symlink_to(file)
         printed, expected = (
             NUMBER.split(t.strip()) for t in (run(command, server, tmp_path), shown)
         )

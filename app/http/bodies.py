@@ -1,0 +1,86 @@
+"""Reading a request's body, within limits of size, time and memory."""
+
+import asyncio
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive
+
+from app.http.problems import RefusalError
+from app.settings import Settings
+from services.errors import ErrorCode, InvalidRequestError, quote
+from services.job import check_limit, current_limits
+
+# Bodies this short are read even when the memory for long ones is used up.
+_SHORT_BYTES = 64 * 1024
+
+
+class Intake:
+    """A body takes no place in the queue while it arrives, so slow uploads shut nobody out."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._limits, self._pause = settings.limits, settings.client_timeout
+        self._least_rate = settings.min_upload_rate
+        self._room = (settings.heavy_workers + settings.queue_size) * self._limits.max_body_bytes
+
+    def check_size(self, size: int) -> None:
+        self._limits.check("max_body_bytes", size, "bytes or more in its body")
+
+    async def read(self, receive: Receive) -> tuple[list[bytes], int]:
+        """The body in pieces, since joining a long one would stall the event loop; and its size."""
+        body, size, more, started = [], 0, True, monotonic()
+        try:
+            while more:
+                credit = size / self._least_rate - (monotonic() - started)
+                async with asyncio.timeout(self._pause + min(credit, 0)):
+                    message = await receive()
+                if message["type"] == "http.disconnect":
+                    raise ClientDisconnect
+                piece, more = message.get("body", b""), message.get("more_body", False)
+                body.append(piece)
+                size, self._room = size + len(piece), self._room - len(piece)
+                self.check_size(size)
+                if self._room < 0 and size > _SHORT_BYTES:
+                    detail = "Too many long bodies are arriving or waiting. Try again shortly."
+                    raise RefusalError(ErrorCode.BUSY, detail)
+        except TimeoutError:
+            detail = (
+                f"The body stopped arriving for {self._pause:g} seconds, or fell that far behind "
+                f"{self._least_rate:,} bytes a second."
+            )
+            raise RefusalError(ErrorCode.REQUEST_TIMEOUT, detail) from None
+        finally:
+            self._room += size
+        return body, size
+
+    @contextmanager
+    def holding(self, size: int) -> Iterator[None]:
+        """Count a body that is waiting for a worker, or being worked on."""
+        self._room -= size
+        try:
+            yield
+        finally:
+            self._room += size
+
+
+def is_gzip(content_encoding: bytes) -> bool:
+    name = content_encoding.decode("latin-1").strip().lower()
+    if name not in ("gzip", "x-gzip", "identity", ""):
+        detail = f"Content-Encoding is {quote(name)}. Send the body as it is, or with gzip."
+        raise RefusalError(ErrorCode.UNSUPPORTED_ENCODING, detail)
+    return name.endswith("gzip")
+
+
+def gunzip(body: bytes) -> bytes:
+    try:
+        unpacked = gzip.GzipFile(fileobj=io.BytesIO(body)).read(current_limits().max_body_bytes + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        problem = f"Content-Encoding is gzip, but the body cannot be unpacked: {error}."
+        raise InvalidRequestError("invalid_gzip", problem) from None
+    check_limit("max_body_bytes", len(unpacked), "bytes or more in its body, once unpacked")
+    return unpacked
