@@ -1,6 +1,5 @@
 """Requests to test probabilities against results."""
 
-from enum import StrEnum
 from typing import Annotated
 
 from pydantic import WithJsonSchema
@@ -138,14 +137,3 @@ class ForecastsRequest(Schema):
 
 def plan_of(body: CalibrationRequest | ForecastsRequest) -> Plan:
     return Plan(body.covariates, body.factors, body.knot_quantiles, body.alpha, body.bins)
-
-
-class ImageFormat(StrEnum):
-    """A kind of image file."""
-
-    SVG = "svg"
-    PNG = "png"
-
-
-class PlotQuery(Schema):
-    format: ImageFormat = option(ImageFormat.SVG, "The kind of image.")

@@ -58,3 +58,7 @@ def critical_value(alpha: float) -> float:
 def estimate(name: str, value: float, std_error: float | None, null: float | None) -> Estimate:
     p_value = None if std_error is None or null is None else two_sided((value - null) / std_error)
     return Estimate(name, float(value), std_error, null, p_value)
+
+
+def format_p(p_value: float) -> str:
+    return "p < 0.0001" if p_value < 1e-4 else f"p = {p_value:.3g}"

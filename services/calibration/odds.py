@@ -53,16 +53,16 @@ def calibrate_odds(
     study.warnings += booksum_warnings(fair, ledger)
     intercepts = count_intercepts(lengths[kept], question.ordered and question.outcome is not None)
     kept_winners = starts_of(lengths[kept]) + results[kept].astype(int)
-    reports = []
+    reports, outcome = [], _name_outcome(markets, question.outcome)
     for method, p in chances.items():
         market = score_markets(
             p[cells], lengths[kept], kept_winners, intercepts, plan.knot_quantiles, plan.alpha
         )
         market = market if question.ordered else replace(market, rps=None)
-        subject = f"the {method} probabilities of {_name_outcome(markets, question.outcome)}"
+        subject = f"the {method} probabilities of {outcome}"
         reports.append(study.report(p[tested], subject, method, market))
     comparisons = compare_log_loss({method: p[winners] for method, p in chances.items()})
-    return study.conclude(1 / odds[tested], reports, comparisons)
+    return replace(study.conclude(1 / odds[tested], reports, comparisons), subject=outcome)
 
 
 def _price(

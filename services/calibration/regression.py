@@ -16,6 +16,7 @@ from services.calibration.design import Covariates, spline_terms
 from services.calibration.results import Fit
 from services.errors import NotEstimableError, quote
 from services.inference import ROWS_PER_COEFFICIENT, Test, chi_square, estimate
+from services.logit import find_dependent
 
 _MOST_ITERATIONS = 30
 
@@ -189,16 +190,16 @@ def _check_classes(y: Floats, coefficients: int) -> None:
 
 def _check_independent(gram: Floats, means: Floats, names: Sequence[str]) -> None:
     """Name the first column that adds nothing to those before it."""
-    variances, left = np.diag(gram), gram.copy()
-    for index, name in enumerate(names):
-        subject = "the probability" if index == 0 else f"the column {quote(name)}"
-        if variances[index] <= (1e-12 * means[index]) ** 2 + (1e-24 if index == 0 else 1e-200):
-            raise NotEstimableError("constant_column", f"{subject} is constant")
-        if left[index, index] <= 1e-11 * variances[index]:
-            raise NotEstimableError(
-                "collinear_column", f"{subject} duplicates the columns before it (collinearity)"
-            )
-        left -= np.outer(left[index] / left[index, index], left[index])
+    floors = (1e-12 * means) ** 2 + 1e-200
+    floors[0] += 1e-24
+    if (index := find_dependent(gram, floors)) is None:
+        return
+    subject = "the probability" if index == 0 else f"the column {quote(names[index])}"
+    if gram[index, index] <= floors[index]:
+        raise NotEstimableError("constant_column", f"{subject} is constant")
+    raise NotEstimableError(
+        "collinear_column", f"{subject} duplicates the columns before it (collinearity)"
+    )
 
 
 def _separator(y: Floats, design: Design) -> str:

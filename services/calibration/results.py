@@ -203,6 +203,8 @@ class Calibration:
 
     source: Source | None = None
     """For an upload, what was read."""
+    subject: str | None = None
+    """The outcome that was tested, in words; null for forecasts."""
     n: int
     """The markets or forecasts tested."""
     dropped: list[Dropped]

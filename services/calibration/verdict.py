@@ -4,7 +4,7 @@ from math import ceil, log10
 
 from services.calibration.curve import bias_ranges
 from services.calibration.results import BiasRange, Curve, Direction, Fits, MarketScores, Verdict
-from services.inference import chi_square
+from services.inference import chi_square, format_p
 
 
 def reach_verdict(
@@ -55,10 +55,6 @@ def reach_verdict(
             f"The test of whole markets {found} evidence of bias ({format_p(market.test.p_value)})."
         )
     return Verdict(rejected, p_value, " ".join(sentences), bias)
-
-
-def format_p(p_value: float) -> str:
-    return "p < 0.0001" if p_value < 1e-4 else f"p = {p_value:.3g}"
 
 
 def _describe(bias: BiasRange) -> str:

@@ -1,0 +1,1 @@
+from .image import draw_figure as draw_figure
