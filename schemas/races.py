@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Annotated
 
 from schemas.base import (
+    Flag,
     Integer,
     Many,
     MarketPrices,
@@ -52,10 +53,19 @@ class RaceFitOptions(Schema):
     holdout: Number = option(
         0.0, "The share of the last races to keep out of the fit, and score.", ge=0, lt=1
     )
+    checks: Flag = option(
+        False, "Also test whether each model's place, quinella and trifecta chances come true."
+    )
 
     def plan(self) -> RacePlan:
         return RacePlan(
-            self.method, self.terms(), self.depth, self.models, self.holdout, self.alpha
+            self.method,
+            self.terms(),
+            self.depth,
+            self.models,
+            self.holdout,
+            self.alpha,
+            self.checks,
         )
 
 

@@ -87,9 +87,9 @@ def _blocks(races: dict[int, Race], wanted: Wanted) -> list[list[int]]:
     for index, race in races.items():
         by_size[len(race.starters)].append(index)
     blocks = []
-    for runners, group in by_size.items():
-        effort = wanted.model.effort(races[group[0]].win)
-        size = int(min(600 / runners / effort, 100_000 / max(wanted.enumerations(runners))))
+    for group in by_size.values():
+        race = races[group[0]]
+        size = wanted.together(race.win[race.starters])
         blocks += [group[part] for part in slices(len(group), size)]
     return blocks
 

@@ -67,17 +67,21 @@ class PoolPrices:
     """The chance that each combination pays."""
 
 
-def rank_pool(pool: Pool, runners: int, orders: Floats, top: int | None) -> tuple[Ints, Floats]:
-    """The likeliest combinations (races, kept, size) and their chances (races, kept).
+def pool_chances(pool: Pool, runners: int, orders: Floats) -> tuple[Ints, Floats]:
+    """The combinations, sorted by their runners, and their chances (races, combinations).
 
     `orders` holds the chances of the orders as deep as the pool.
     """
     shape = SHAPES[pool]
     if shape.ordered:
-        table, chances = permutations(runners, shape.depth), orders
-    else:
-        table, members = _GROUPINGS[pool](runners, shape.depth)
-        chances = np.minimum(orders[:, members].sum(axis=2), 1)
+        return permutations(runners, shape.depth), orders
+    table, members = _GROUPINGS[pool](runners, shape.depth)
+    return table, np.minimum(orders[:, members].sum(axis=2), 1)
+
+
+def rank_pool(pool: Pool, runners: int, orders: Floats, top: int | None) -> tuple[Ints, Floats]:
+    """The likeliest combinations (races, kept, size) and their chances (races, kept)."""
+    table, chances = pool_chances(pool, runners, orders)
     race = np.arange(len(chances))[:, None]
     if top is None or top >= len(table):
         kept = np.argsort(-chances)

@@ -42,6 +42,11 @@ class Wanted(NamedTuple):
             steps += self.model.ticket_cost(runners, allowed)
         return steps
 
+    def together(self, win: Floats) -> int:
+        """How many races like that one, given by its starters' chances, to price in one block."""
+        by_grid = 600 / len(win) / self.model.effort(win)
+        return int(min(by_grid, 100_000 / max(self.enumerations(len(win)))))
+
 
 @dataclass(frozen=True)
 class Ordering:

@@ -4,14 +4,14 @@ from math import perm
 
 import numpy as np
 
-from services.arrays import Floats, slices, starts_of
+from services.arrays import Floats, starts_of
 from services.errors import NoSolutionError
 from services.ordering.model import Goal, OrderModel, SolvedRaces, StagewiseRaces
 from services.ordering.running_times import RunningTimeModel
 from services.races.sample import Sample
 
 # Each race is then good to about 1e-7, far inside the sampling error of any estimate.
-_ACCURACY = 14.0
+ACCURACY = 14.0
 _FINE = 36.0
 _BLOCK_RUNNERS = 800
 
@@ -23,15 +23,8 @@ class Likelihood:
         starts = starts_of(sample.lengths)
         # Every model holds the win probabilities, so a winner alone needs no solve.
         self._winners_only = float(np.log(sample.win[starts[sample.depths == 1]]).sum())
-        self._blocks: list[tuple[Floats, int]] = []
-        kinds = np.column_stack([sample.lengths, sample.depths])
-        for runners, depth in np.unique(kinds[sample.depths > 1], axis=0).tolist():
-            races = starts[(sample.lengths == runners) & (sample.depths == depth)]
-            win = sample.win[races[:, None] + np.arange(runners)]
-            # A block's grid suits its most uneven race, so like goes with like.
-            win = win[np.argsort(np.log(win).std(axis=1))]
-            parts = slices(len(win), _BLOCK_RUNNERS // runners)
-            self._blocks += [(win[part], depth) for part in parts]
+        blocks = sample.blocks(lambda win, depth: _BLOCK_RUNNERS // len(win))
+        self._blocks = [(win, depth) for win, depth in blocks if depth > 1]
         # For each block: the last abilities less their first guess, in units of the law's spread.
         self._corrections: dict[int, Floats] = {}
 
@@ -55,7 +48,7 @@ class Likelihood:
 
     def _solve(self, model: OrderModel, block: int) -> SolvedRaces:
         win, depth = self._blocks[block]
-        goal = Goal(depth, _ACCURACY)
+        goal = Goal(depth, ACCURACY)
         if not isinstance(model, RunningTimeModel):
             return model.solve(win, goal)
         guess, spread = model.first_guess(win), model.law().spread

@@ -1,12 +1,21 @@
 """Races as the likelihoods need them: starters only, with the finishers first and in order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
-from services.arrays import Floats, Ints, count_by_row, first, lengths_of, row_numbers, starts_of
+from services.arrays import (
+    Floats,
+    Ints,
+    count_by_row,
+    first,
+    lengths_of,
+    row_numbers,
+    slices,
+    starts_of,
+)
 from services.dropping import DropReason, Ledger
 from services.errors import check_length
 
@@ -36,6 +45,26 @@ class Sample:
     def contests_for(self, position: int) -> "Sample":
         """Each race that shows who took that position, among the runners left to take it."""
         return self.take(np.flatnonzero(self.depths >= position), position - 1)
+
+    def kinds(self) -> Iterator[tuple[int, int, Ints]]:
+        """Each number of runners and of known positions, with the races that have them."""
+        kind = self.depths * (self.lengths.max(initial=0) + 1) + self.lengths
+        for value in np.unique(kind):
+            races = np.flatnonzero(kind == value)
+            yield int(self.lengths[races[0]]), int(self.depths[races[0]]), races
+
+    def blocks(self, size: Callable[[Floats, int], int]) -> Iterator[tuple[Floats, int]]:
+        """Win probabilities of shape (races, runners), and how many positions those races show.
+
+        `size` gives the races to a block, from the most uneven race of a kind and its depth.
+        """
+        starts = starts_of(self.lengths)
+        for runners, depth, races in self.kinds():
+            win = self.win[starts[races, None] + np.arange(runners)]
+            # A block's grid suits its most uneven race, so like goes with like.
+            win = win[np.argsort(np.log(win).std(axis=1))]
+            for part in slices(len(win), size(win[-1], depth)):
+                yield win[part], depth
 
 
 def read_finishes(finishes: Sequence[Sequence[float | None]], lengths: Ints) -> Floats:

@@ -18,6 +18,7 @@ from services.notices import Notice, WarningCode
 from services.odds import Markets, PriceRows, read_markets
 from services.ordering.model import OrderModel
 from services.races.bias import Bias, GroupBias, fit_bias, fit_bias_by_group
+from services.races.checks import LEAST_EXPECTED, ModelCheck, check_model
 from services.races.likelihood import Likelihood
 from services.races.models import FitName, Fitter, fits_of
 from services.races.sample import Sample, build_sample, read_finishes
@@ -31,6 +32,7 @@ class RacePlan:
     models: Sequence[str]
     holdout: float
     alpha: float
+    checks: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class ModelFit:
     """The likelihood ratio against `baseline`."""
     holdout_log_likelihood: float | None
     """On the held-out races, if there are any."""
+    checks: list[ModelCheck] | None = None
+    """If asked for: on the held-out races, or without a holdout on those fitted."""
 
 
 @dataclass(frozen=True)
@@ -93,8 +97,8 @@ class RaceStudy:
     """Harville first."""
     best: FitName
     """The best held-out likelihood, or without a holdout the lowest AIC."""
-    pricing: Pricing
-    """For `/ordering` and `/stake`."""
+    pricing: Pricing | None = None
+    """For `/ordering` and `/stake`. Every fit has it; only a saved report may not."""
     warnings: list[Notice]
 
 
@@ -209,6 +213,29 @@ def _fit_models(
             held, detail = None, f"The {name} fit cannot price one of the held-out races."
             warnings.append(Notice(WarningCode.NOT_ESTIMABLE, detail))
         aic = 2 * len(fit.parameters) - 2 * fit.log_likelihood
-        models.append(ModelFit(name=name, aic=aic, holdout_log_likelihood=held, **vars(fit)))
+        checks = (
+            _check(name, fit.model, held_out or training, plan, warnings) if plan.checks else None
+        )
+        models.append(
+            ModelFit(name=name, aic=aic, holdout_log_likelihood=held, checks=checks, **vars(fit))
+        )
     report_progress(len(names), len(names), "finished")
     return models
+
+
+def _check(
+    name: FitName, model: OrderModel, sample: Sample, plan: RacePlan, warnings: list[Notice]
+) -> list[ModelCheck]:
+    try:
+        checks = check_model(model, sample, plan.depth, plan.alpha)
+    except NoSolutionError:
+        detail = f"There are no checks of {name}: it cannot price one of the races."
+        warnings.append(Notice(WarningCode.NOT_ESTIMABLE, detail))
+        return []
+    if missing := [bet for bet, check in checks.items() if check is None]:
+        detail = (
+            f"There is no check of {name} for {', '.join(missing)}: that needs enough races for "
+            f"two bands of probability that each expect {LEAST_EXPECTED} winners."
+        )
+        warnings.append(Notice(WarningCode.NOT_ESTIMABLE, detail))
+    return [check for check in checks.values() if check]
