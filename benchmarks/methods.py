@@ -9,37 +9,31 @@ from services.arrays import count_by_row
 from services.job import Limits
 from services.margins.batch import remove_margins
 from services.margins.method import Method, Terms
-from services.odds.formats import OddsFormat
-from services.tables.calibration_input import Columns, read_observations
-from services.tables.dataset import Files
-from services.tables.race_input import RaceColumns, read_races
-from services.tables.uploads import Upload
+from services.odds import Blanks, read_markets
+from services.tables.layouts.markets import read_market_rows
+from services.tables.layouts.outcomes import read_results
+from services.tables.options import Columns
+from services.tables.races import read_races
+from services.tables.uploads import Files, Upload
 
 BETA = 1.1
 
 
 def files(pattern):
-    return Files([Upload(p.name, p.read_bytes()) for p in sorted(DATA.glob(pattern))], Limits())
+    return Files([Upload(p.name, p.read_bytes()) for p in sorted(DATA.glob(pattern))])
 
 
 def football(league):
-    seen = read_observations(files(f"football/{league}_*"), Columns(), OddsFormat.DECIMAL)
-    return seen.forecasts, (
-        (seen.results[:, None] == np.arange(3)) & seen.ledger.kept[:, None]
-    ).ravel()
+    found = read_market_rows(files(f"football/{league}_*"), Columns(), "")
+    winners = read_results(found, Columns()).winners
+    markets = read_markets(found.prices, found.markets.lengths, None, blanks=Blanks.MISSING)
+    return markets, (winners[:, None] == np.arange(3)).ravel()
 
 
 def racing(name):
-    columns = RaceColumns(
-        race_column=["race_id"],
-        odds_column="",
-        finish_column="finish",
-        group_column="",
-        event_column="",
-    )
-    seen = read_races(files(f"racing/{name}*"), columns, OddsFormat.DECIMAL)
-    won, lengths = seen.finishes == 1, seen.markets.lengths
-    return seen.markets, won & np.repeat(count_by_row(won, lengths) == 1, lengths)
+    _, markets, finishes = read_races(files(f"racing/{name}*"), Columns())
+    won, lengths = finishes.positions == 1, markets.lengths
+    return markets, won & np.repeat(count_by_row(won, lengths) == 1, lengths)
 
 
 def losses(markets, won, method):
