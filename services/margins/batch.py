@@ -1,10 +1,20 @@
 """Probabilities for many markets, of any lengths. A bad market fails alone."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from services.arrays import Floats, Mask, check_rows, count_by_row, equal_length_blocks
+from services.arrays import (
+    BLOCK_SIZE,
+    Floats,
+    Ints,
+    Mask,
+    check_rows,
+    count_by_row,
+    equal_length_blocks,
+    starts_of,
+)
 from services.errors import BooksumError
 from services.margins.books import explain_failures, flag_books, solve_books
 from services.margins.method import Method, Terms, check_terms
@@ -69,25 +79,41 @@ def imply_shin_batch(odds: PriceRows, terms: Terms) -> ShinBatch:
 
 def remove_margins(markets: Markets, method: Method, terms: Terms) -> FairMarkets:
     priced = ~np.isnan(markets.decimal_odds)
-    q = 1 / markets.decimal_odds[priced]
-    count = len(markets.lengths)
-    p, parameter, booksum = np.empty(len(q)), np.empty(count), np.empty(count)
-    solved = np.empty(count, bool)
-    errors: dict[int, BooksumError] = {}
-    for rows, cells in equal_length_blocks(count_by_row(priced, markets.lengths)):
-        block = q[cells]
-        books = solve_books(block, method, terms)
+    q, lengths = 1 / markets.decimal_odds[priced], count_by_row(priced, markets.lengths)
+    p, solved = np.zeros(len(q)), np.zeros(len(lengths), bool)
+    parameter, booksum = np.empty(len(lengths)), np.empty(len(lengths))
+    for rows, cells in _padded_blocks(lengths, terms.winners):
+        padded = lengths[rows[0]] < len(cells)
+        books = solve_books(q[cells], method, terms, lengths[rows] if padded else None)
         p[cells], parameter[rows], booksum[rows], solved[rows] = books
-        if not books.solved.all():
-            failed = ~books.solved
-            causes = explain_failures(block[:, failed], method, terms)
-            errors.update(zip(rows[failed].tolist(), causes, strict=True))
-    parameter[~solved] = booksum[~solved] = np.nan
-    probabilities = np.zeros(len(priced))
-    probabilities[priced] = p
+    errors: dict[int, BooksumError] = {}
+    if not solved.all():
+        failed, q = np.flatnonzero(~solved), q[np.repeat(~solved, lengths)]
+        for rows, cells in equal_length_blocks(lengths[failed]):
+            causes = explain_failures(q[cells], method, terms)
+            errors.update(zip(failed[rows].tolist(), causes, strict=True))
+        parameter[failed] = booksum[failed] = np.nan
+    probabilities = p
+    if len(p) < len(priced):
+        probabilities = np.zeros(len(priced))
+        probabilities[priced] = p
     warnings = [
         BatchNotice(notice.code, notice.detail, np.flatnonzero(applies))
         for notice, applies in flag_books(booksum, terms)
         if applies.any()
     ]
     return FairMarkets(probabilities, parameter, booksum, solved, errors | markets.errors, warnings)
+
+
+def _padded_blocks(lengths: Ints, winners: int) -> Iterator[tuple[Ints, Ints]]:
+    """As `equal_length_blocks`, but a small batch is one block, with its shortest market first.
+
+    Its time would otherwise go on starting the solver for each length.
+    """
+    if len(lengths) * lengths.max(initial=0) > BLOCK_SIZE:
+        yield from equal_length_blocks(lengths)
+        return
+    rows = np.argsort(lengths, kind="stable")
+    if len(rows := rows[lengths[rows] > winners]):
+        outcomes = np.minimum(np.arange(lengths[rows[-1]])[:, None], lengths[rows] - 1)
+        yield rows, starts_of(lengths)[rows] + outcomes

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from services.arrays import Floats, Mask, all_true
+from services.arrays import Floats, Ints, Mask, all_true
 from services.errors import (
     BooksumError,
     IncompleteMarketError,
@@ -13,7 +13,7 @@ from services.errors import (
     OverfullMarketError,
 )
 from services.job import spend
-from services.margins.method import DEFINITIONS, FAIR, Method, Terms, total
+from services.margins.method import DEFINITIONS, FAIR, Book, Method, Terms, total
 from services.notices import Notice, WarningCode
 
 HIGH_BOOKSUM = 1.4
@@ -32,7 +32,7 @@ HIGH_OVERROUND = Notice(
 
 
 class Books(NamedTuple):
-    """Solved markets of one length. The other fields mean nothing where `solved` is false."""
+    """Solved markets. The other fields mean nothing where `solved` is false."""
 
     probabilities: Floats
     parameter: Floats
@@ -41,15 +41,22 @@ class Books(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def solve_books(q: Floats, method: Method, terms: Terms) -> Books:
-    """Remove the margin from inverse odds of shape (outcomes,) or (outcomes, markets)."""
+def solve_books(q: Floats, method: Method, terms: Terms, lengths: Ints | None = None) -> Books:
+    """Remove the margin from inverse odds of shape (outcomes,) or (outcomes, markets).
+
+    `lengths` is given if some markets are padded, and each then has more outcomes than winners.
+    """
     spend(q.size, calls=30)
-    booksum = total(q)
+    if lengths is None:
+        book = Book(total(q), len(q))
+    else:
+        present = np.arange(len(q))[:, None] < lengths
+        book = Book(total(q, where=present), lengths, present)
+    booksum, definition = book.booksum, DEFINITIONS[method]
     if len(q) <= terms.winners:
         return Books(q, booksum, booksum, booksum < 0)
-    definition = DEFINITIONS[method]
-    p, parameter = definition.remove(q, booksum, terms)
-    solved, smallest = _is_plausible(booksum, len(q), terms), definition.smallest_probability
+    p, parameter = definition.remove(q, book, terms)
+    solved, smallest = _is_plausible(booksum, book.outcomes, terms), definition.smallest_probability
     if not all_true((p >= smallest) & (p <= 1.0)):
         p = absorb_rounding(p)
         solved = solved & ((p >= smallest) & (p <= 1.0)).all(axis=0)
@@ -61,12 +68,13 @@ def absorb_rounding(values: Floats) -> Floats:
     return np.where((values > 1) & (values < 1 + 1e-14), 1.0, values)
 
 
-def _max_booksum(outcomes: int, terms: Terms) -> float:
+def _max_booksum(outcomes: int | Ints, terms: Terms) -> float | Floats:
     """Margins grow with the field: 1.5 is ordinary for twenty runners, and absurd for two."""
-    return terms.max_booksum or min(1.2 + 0.1 * outcomes, 2.0)
+    counted = min(outcomes, 8) if isinstance(outcomes, int) else outcomes.clip(max=8)
+    return terms.max_booksum or 1.2 + 0.1 * counted
 
 
-def _is_plausible(booksum: Floats, outcomes: int, terms: Terms) -> Mask:
+def _is_plausible(booksum: Floats, outcomes: int | Ints, terms: Terms) -> Mask:
     ratio = booksum / terms.winners
     return (ratio >= terms.min_booksum - FAIR) & (ratio <= _max_booksum(outcomes, terms) + FAIR)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from services.arrays import Floats
-from services.margins.method import Definition, Method, Solution, Terms, defines, total
+from services.arrays import Floats, Ints, Mask
+from services.margins.method import Book, Definition, Method, Solution, Terms, defines, total
 from services.margins.roots import solve_sum
 
 
@@ -11,8 +11,8 @@ from services.margins.roots import solve_sum
 class Basic(Definition):
     """p = T·q / B: every price carries the same proportional margin."""
 
-    def remove(self, q: Floats, booksum: Floats, terms: Terms) -> Solution:
-        return q / (booksum / terms.winners), booksum * np.nan
+    def remove(self, q: Floats, book: Book, terms: Terms) -> Solution:
+        return q / (book.booksum / terms.winners), book.booksum * np.nan
 
     def add(self, p: Floats, booksum: Floats, terms: Terms) -> Solution:
         return p * (booksum / terms.winners), booksum * np.nan
@@ -24,8 +24,8 @@ class Additive(Definition):
 
     parameter = "shift"
 
-    def remove(self, q: Floats, booksum: Floats, terms: Terms) -> Solution:
-        shift = (booksum - terms.winners) / len(q)
+    def remove(self, q: Floats, book: Book, terms: Terms) -> Solution:
+        shift = (book.booksum - terms.winners) / book.outcomes
         return q - shift, shift
 
     def add(self, p: Floats, booksum: Floats, terms: Terms) -> Solution:
@@ -40,8 +40,8 @@ class BalancedBooks(Definition):
     parameter = "z"
     option = "gross_margin"
 
-    def remove(self, q: Floats, booksum: Floats, terms: Terms) -> Solution:
-        z = self._insiders(len(q), booksum, terms)
+    def remove(self, q: Floats, book: Book, terms: Terms) -> Solution:
+        z = self._insiders(book.outcomes, book.booksum, terms)
         return ((1 - terms.gross_margin) * q - z) / (1 - z), z
 
     def add(self, p: Floats, booksum: Floats, terms: Terms) -> Solution:
@@ -49,7 +49,7 @@ class BalancedBooks(Definition):
         return (p * (1 - z) + z) / (1 - terms.gross_margin), z
 
     @staticmethod
-    def _insiders(outcomes: int, booksum: Floats, terms: Terms) -> Floats:
+    def _insiders(outcomes: int | Ints, booksum: Floats, terms: Terms) -> Floats:
         return ((1 - terms.gross_margin) * booksum - terms.winners) / (outcomes - terms.winners)
 
 
@@ -59,9 +59,9 @@ class Goto(Definition):
 
     parameter = "step"
 
-    def remove(self, q: Floats, booksum: Floats, terms: Terms) -> Solution:
+    def remove(self, q: Floats, book: Book, terms: Terms) -> Solution:
         error = np.sqrt(1 - q)
-        step = (booksum - terms.winners) / total(error)
+        step = (book.booksum - terms.winners) / total(error, where=book.present)
         return q - step * error, step
 
     def add(self, p: Floats, booksum: Floats, terms: Terms) -> Solution:
@@ -83,17 +83,17 @@ class Beta(Definition):
     parameter = "beta"
     option = "beta"
 
-    def remove(self, q: Floats, booksum: Floats, terms: Terms) -> Solution:
-        beta = np.full_like(booksum, terms.beta)
-        return terms.winners * self._shares(q, beta), beta
+    def remove(self, q: Floats, book: Book, terms: Terms) -> Solution:
+        beta = np.full_like(book.booksum, terms.beta)
+        return terms.winners * self._shares(q, beta, book.present), beta
 
     def add(self, p: Floats, booksum: Floats, terms: Terms) -> Solution:
         beta = np.full_like(booksum, terms.beta)
         return booksum * self._shares(p, 1 / beta), beta
 
     @staticmethod
-    def _shares(values: Floats, exponent: Floats) -> Floats:
+    def _shares(values: Floats, exponent: Floats, present: Mask | bool = True) -> Floats:
         # Dividing by the largest first keeps a large exponent from underflowing them all.
         weights = (values / values.max(axis=0)) ** exponent
-        shares: Floats = weights / total(weights)
+        shares: Floats = weights / total(weights, where=present)
         return shares

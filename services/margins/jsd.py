@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from services.arrays import Floats
-from services.margins.method import FAIR, Definition, Method, Solution, Terms, defines, total
+from services.arrays import Floats, Mask
+from services.margins.method import FAIR, Book, Definition, Method, Solution, Terms, defines, total
 from services.margins.roots import solve_sum
 
 _LARGEST_DISTANCE = float(np.sqrt(np.log(2)))
@@ -16,8 +16,8 @@ class JensenShannon(Definition):
 
     parameter = "distance"
 
-    def remove(self, q: Floats, booksum: Floats, terms: Terms) -> Solution:
-        return _lower_to(q, booksum - terms.winners, terms.winners)
+    def remove(self, q: Floats, book: Book, terms: Terms) -> Solution:
+        return _lower_to(q, book.booksum - terms.winners, terms.winners, book.present)
 
     def add(self, p: Floats, booksum: Floats, terms: Terms) -> Solution:
         # The distance is the same between the complements, which move the other way.
@@ -25,19 +25,22 @@ class JensenShannon(Definition):
         return 1 - against, distance
 
 
-def _lower_to(q: Floats, excess: Floats, target: float | Floats) -> Solution:
+def _lower_to(
+    q: Floats, excess: Floats, target: float | Floats, present: Mask | bool = True
+) -> Solution:
     """Lower q, whose sum is `excess` above `target`, by one distance until it is on target."""
     p, distance = q.copy(), np.where(excess < -FAIR, np.nan, 0.0)
     p[..., excess < -FAIR] = np.nan
     over = excess > FAIR
     if over.any():
-        q = q[..., over]
+        q, present = q[..., over], np.broadcast_to(present, q.shape)[..., over]
         # The root of the distance's expansion to second order, with its curvature at most 0.
-        slope, curvature = total(np.sqrt(8 * q * (1 - q))), np.maximum(total(4 * q - 2), 0)
+        slope = total(np.sqrt(8 * q * (1 - q)), where=present)
+        curvature = np.maximum(total(4 * q - 2, where=present), 0)
         start = 2 * excess[over] / (slope + np.sqrt(slope**2 + 4 * curvature * excess[over]))
         reach = _divergence(np.zeros_like(q), q)[0]
         p[..., over], distance[over] = solve_sum(
-            _at_distance, (q, reach), target, start, (0, _LARGEST_DISTANCE)
+            _at_distance, (q, reach), target, start, (0, _LARGEST_DISTANCE), present
         )
     return p, distance
 

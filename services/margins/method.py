@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from services.arrays import Floats
+from services.arrays import Floats, Ints, Mask
 from services.errors import InvalidRequestError, quote
 from services.odds.formats import OddsFormat
 
@@ -45,7 +45,7 @@ class Terms(NamedTuple):
     format: OddsFormat | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Parameter:
     """The value at which a method's probabilities sum to the number of winners."""
 
@@ -62,11 +62,23 @@ Solution = tuple[Floats, Floats]
 total = np.add.reduce
 
 
+class Book(NamedTuple):
+    """The sum and the number of each market's prices.
+
+    Markets of several lengths are solved together by repeating the last price of the shorter
+    ones. So a sum over the outcomes must take only those that are `present`.
+    """
+
+    booksum: Floats
+    outcomes: int | Ints
+    present: Mask | bool = True
+
+
 class Definition(ABC):
     """A map between inverse odds q and probabilities p.
 
     Arrays hold outcomes on the first axis. They have shape (n,) for one market or (n, markets)
-    for several, and `booksum` has the remaining shape, so one formula serves both.
+    for several, and a booksum has the remaining shape, so one formula serves both.
     """
 
     parameter: ClassVar[str | None] = None
@@ -75,7 +87,7 @@ class Definition(ABC):
     smallest_probability: ClassVar[float] = 1e-14
 
     @abstractmethod
-    def remove(self, q: Floats, booksum: Floats, terms: Terms) -> Solution:
+    def remove(self, q: Floats, book: Book, terms: Terms) -> Solution:
         """Probabilities that sum to `terms.winners`."""
 
     @abstractmethod

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from services.arrays import Floats, all_true
+from services.arrays import Floats, Mask, all_true
 from services.job import spend
 from services.margins.method import Solution, total
 
@@ -23,6 +23,7 @@ def solve_sum(
     target: float | Floats,
     start: Floats,
     bounds: tuple[float, float],
+    present: Mask | bool = True,
 ) -> Solution:
     """Find x at which the terms of a monotone `summands` sum to `target`; return the terms and x.
 
@@ -33,14 +34,15 @@ def solve_sum(
     x = start
     for _ in range(_PLAIN_STEPS):
         terms, slopes = summands(x, *data)
-        step = (target - total(terms)) / total(slopes)
+        step = (target - total(terms, where=present)) / total(slopes, where=present)
         x = x + step
         settled = abs(step) <= _LAST_STEP
         if all_true(settled):
             return terms + slopes * step, x
     terms, x, left = terms + slopes * step, np.array(x), ~settled
     rest = tuple(np.asarray(values)[..., left] for values in data)
-    terms[..., left], x[left] = _solve_in_bracket(summands, rest, target, bounds)
+    present = np.broadcast_to(present, terms.shape)[..., left]
+    terms[..., left], x[left] = _solve_in_bracket(summands, rest, target, bounds, present)
     return terms, x
 
 
@@ -49,19 +51,20 @@ def _solve_in_bracket(
     data: tuple[Floats, ...],
     target: float | Floats,
     bounds: tuple[float, float],
+    present: Mask,
 ) -> Solution:
     """Take Newton's step when it stays in the bracket and shrinks fast; otherwise bisect."""
     count = data[0].shape[-1]
     lower, upper = np.full(count, float(bounds[0])), np.full(count, float(bounds[1]))
     at_lower = summands(lower, *data)[0]
-    falling = total(at_lower) > total(summands(upper, *data)[0])
+    falling = total(at_lower, where=present) > total(summands(upper, *data)[0], where=present)
     answers, roots = np.full_like(at_lower, np.nan), np.full(count, np.nan)
     x, moved, active = (lower + upper) / 2, upper - lower, np.arange(count)
     for _ in range(_BRACKETED_STEPS):
         spend(data[0].size, calls=100)
         terms, slopes = summands(x, *(values[..., active] for values in data))
-        gap = target - total(terms)
-        step = gap / total(slopes)
+        gap = target - total(terms, where=present[..., active])
+        step = gap / total(slopes, where=present[..., active])
         root_is_above = (gap < 0) == falling[active]
         lower, upper = np.where(root_is_above, x, lower), np.where(root_is_above, upper, x)
         precision = 1e-14 * (1 + abs(x))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from services.arrays import Floats, all_true
-from services.margins.method import Definition, Method, Solution, Terms, defines
+from services.margins.method import Book, Definition, Method, Solution, Terms, defines
 from services.margins.roots import solve_sum
 
 
@@ -17,11 +17,11 @@ class Shin(Definition):
     parameter = "z"
     option = "gross_margin"
 
-    def remove(self, q: Floats, booksum: Floats, terms: Terms) -> Solution:
+    def remove(self, q: Floats, book: Book, terms: Terms) -> Solution:
         winners, kept = terms.winners, 1 - terms.gross_margin
-        twice_a = q * q * (2 * kept / (winners * booksum))
-        start = (kept * booksum / winners - 1) / (len(q) - 1)
-        p, z = solve_sum(_probabilities, (twice_a,), 1.0, start, (-1, 1))
+        twice_a = q * q * (2 * kept / (winners * book.booksum))
+        start = (kept * book.booksum / winners - 1) / (book.outcomes - 1)
+        p, z = solve_sum(_probabilities, (twice_a,), 1.0, start, (-1, 1), book.present)
         return (p if winners == 1 else winners * p), z
 
     def add(self, p: Floats, booksum: Floats, terms: Terms) -> Solution:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from services.arrays import Floats
-from services.margins.method import Definition, Method, Solution, Terms, defines, total
+from services.margins.method import Book, Definition, Method, Solution, Terms, defines, total
 from services.margins.roots import solve_sum
 from services.normal import normal_density
 
@@ -18,17 +18,17 @@ _BOUNDS = (-60.0, 60.0)
 
 
 class Shift(Definition):
-    def remove(self, q: Floats, booksum: Floats, terms: Terms) -> Solution:
-        p, shift = self.shift_to(q, booksum, terms.winners)
+    def remove(self, q: Floats, book: Book, terms: Terms) -> Solution:
+        p, shift = self.shift_to(q, book, terms.winners)
         return p, self.parameter_of(shift)
 
     def add(self, p: Floats, booksum: Floats, terms: Terms) -> Solution:
-        q, shift = self.shift_to(p, total(p), booksum)
+        q, shift = self.shift_to(p, Book(total(p), len(p)), booksum)
         return q, self.parameter_of(-shift)
 
     @abstractmethod
-    def shift_to(self, q: Floats, booksum: Floats, target: float | Floats) -> Solution:
-        """Shift q, which sums to `booksum`, until it sums to `target`."""
+    def shift_to(self, q: Floats, book: Book, target: float | Floats) -> Solution:
+        """Shift q until it sums to `target`."""
 
     def parameter_of(self, shift: Floats) -> Floats:
         return np.exp(shift)
@@ -42,12 +42,13 @@ class Power(Shift):
     # A power subtracts nothing, so even a tiny result has all its digits.
     smallest_probability = 1e-300
 
-    def shift_to(self, q: Floats, booksum: Floats, target: float | Floats) -> Solution:
+    def shift_to(self, q: Floats, book: Book, target: float | Floats) -> Solution:
         log_q = np.log(q)
-        start = np.log1p(np.log(target / booksum) * booksum / total(q * log_q))
-        p, shift = solve_sum(self._summands, (log_q,), target, start, _BOUNDS)
+        slope = total(q * log_q, where=book.present) / book.booksum
+        start = np.log1p(np.log(target / book.booksum) / slope)
+        p, shift = solve_sum(self._summands, (log_q,), target, start, _BOUNDS, book.present)
         # If certainties fill the book there is no root, though the rest shrink past rounding.
-        return np.where(total(p == 1) < target, p, np.nan), shift
+        return np.where(total(p == 1, where=book.present) < target, p, np.nan), shift
 
     @staticmethod
     def _summands(shift: Floats, log_q: Floats) -> tuple[Floats, Floats]:
@@ -62,9 +63,10 @@ class OddsRatio(Shift):
 
     parameter = "c"
 
-    def shift_to(self, q: Floats, booksum: Floats, target: float | Floats) -> Solution:
-        start = np.log(booksum / target) * booksum / total(q * (1 - q))
-        return solve_sum(self._summands, ((1 - q) / q,), target, start, _BOUNDS)
+    def shift_to(self, q: Floats, book: Book, target: float | Floats) -> Solution:
+        slope = total(q * (1 - q), where=book.present) / book.booksum
+        start = np.log(book.booksum / target) / slope
+        return solve_sum(self._summands, ((1 - q) / q,), target, start, _BOUNDS, book.present)
 
     @staticmethod
     def _summands(shift: Floats, odds_against: Floats) -> tuple[Floats, Floats]:
@@ -79,10 +81,11 @@ class Probit(Shift):
 
     parameter = "c"
 
-    def shift_to(self, q: Floats, booksum: Floats, target: float | Floats) -> Solution:
+    def shift_to(self, q: Floats, book: Book, target: float | Floats) -> Solution:
         score = ndtri(q)
-        start = np.log(booksum / target) * booksum / total(normal_density(score))
-        return solve_sum(self._summands, (score,), target, start, _BOUNDS)
+        slope = total(normal_density(score), where=book.present) / book.booksum
+        start = np.log(book.booksum / target) / slope
+        return solve_sum(self._summands, (score,), target, start, _BOUNDS, book.present)
 
     def parameter_of(self, shift: Floats) -> Floats:
         return shift
