@@ -43,7 +43,9 @@ def _describe_form(form: dict[str, Any], schema: dict[str, Any]) -> None:
     """Swagger UI would join a list with commas, and invent a value for a field that has none."""
     fields = schema["properties"]
     lists = [name for name, field in fields.items() if field.get("type") == "array"]
-    form["encoding"] = {name: {"style": "form", "explode": True} for name in lists if name != "files"}
+    form["encoding"] = {
+        name: {"style": "form", "explode": True} for name in lists if name != "files"
+    }
     for field in fields.values():
         if "default" not in field and field.get("type") != "array":
             field["example"] = ""

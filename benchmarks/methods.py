@@ -6,7 +6,6 @@ import numpy as np
 
 from benchmarks.harness import DATA, NO_DATA, heading, row
 from services.arrays import count_by_row
-from services.job import Limits
 from services.margins.batch import remove_margins
 from services.margins.method import Method, Terms
 from services.odds import Blanks, read_markets

@@ -13,11 +13,18 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import AfterValidator, ConfigDict, Field, create_model
 
-from schemas.base import Many, Number, Schema, about, example, option
+from schemas.base import Integer, Many, Number, Price, Schema, about, example, option
+from services import odds
 from services.arrays import Floats, Ints
 from services.ordering.model import MODELS, ModelName, OrderModel
 
-_WRITTEN_AS = {Floats: list[float], Ints: list[int], float: Number}
+_WRITTEN_AS: dict[Any, Any] = {
+    Floats: list[float],
+    Ints: list[int],
+    float: Number,
+    int: Integer,
+    odds.Price: Price,
+}
 _PUBLISHED: dict[type, tuple[str, ConfigDict]] = {}
 _WARNINGS = "What to know about an answer that is still valid. Usually empty."
 
@@ -27,8 +34,15 @@ def publish(result: type, name: str, sample: dict[str, Any] | None = None) -> No
     _PUBLISHED[result] = name, example(sample) if sample else ConfigDict()
 
 
+def write_as(kind: Any, schema: Any) -> None:
+    """Give a type a schema that cannot be derived from it."""
+    _WRITTEN_AS[kind] = schema
+
+
 def wire_type(kind: Any) -> Any:
     """The type that describes `kind` as JSON, and that reads such JSON back into it."""
+    if kind in _WRITTEN_AS:
+        return _WRITTEN_AS[kind]
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is Annotated:
         shape, *notes = arguments[1:] if get_origin(arguments[1]) is list else arguments
@@ -41,8 +55,6 @@ def wire_type(kind: Any) -> Any:
         models = reduce(or_, (_schema_of(MODELS[name]) for name in ModelName))
         build = AfterValidator(lambda read: MODELS[read.name](**vars(read)))
         return Annotated[models, Field(discriminator="name"), build]
-    if kind in _WRITTEN_AS:
-        return _WRITTEN_AS[kind]
     if isinstance(kind, type) and is_dataclass(kind):
         return Annotated[_schema_of(kind), AfterValidator(lambda read: kind(**vars(read)))]
     return kind

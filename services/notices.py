@@ -23,6 +23,7 @@ class WarningCode(StrEnum):
     IDENTICAL_SOURCES = "identical_sources"
     SIMULATED = "simulated"
     EXPOSURE_CAPPED = "exposure_capped"
+    REPEATED_EVENT = "repeated_event"
     FEW_EVENTS = "few_events"
     TOTAL_INFERRED = "total_inferred"
 

@@ -48,6 +48,10 @@ class HttpProtocol(HttpToolsProtocol):
             self._outlet.unread = False
             super().on_message_complete()
 
+    def on_response_complete(self) -> None:
+        self._outlet.flush()
+        super().on_response_complete()
+
 
 class _Outlet:
     """The transport as a response sees it."""
@@ -58,21 +62,24 @@ class _Outlet:
         self.unread = self.lingering = self.heard = False
 
     def write(self, data: bytes) -> None:
-        """A head goes in one write with the start of its body, if that follows at once.
+        """A head goes in one write with the start of its body,.
 
         A proxy can send a request to another replica only if it has seen none of the response, so
         a replica killed between two writes would lose it.
         """
-        if not self._head and data.startswith(b"HTTP/1.1 "):
+        if (
+            not self._head
+            and data.startswith(b"HTTP/1.1 ")
+            and not data.startswith(b"HTTP/1.1 100")
+        ):
             self._head = data
-            self._loop.call_soon(self._flush)
         else:
             head, self._head = self._head, b""
             self._transport.write(head + data)
 
     def close(self) -> None:
         """A client that is still sending reads nothing, and would see only a broken pipe."""
-        self._flush()
+        self.flush()
         self.lingering = self.heard = self.unread
         self._linger(_LINGER_SECONDS)
 
@@ -83,6 +90,6 @@ class _Outlet:
         else:
             self._transport.close()
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         if self._head and not self.is_closing():
             self.write(b"")

@@ -32,6 +32,7 @@ class FormatRule:
     requirement: str
 
 
+@np.errstate(all="ignore")
 def _signed(x: Floats, allowed: Floats) -> Floats:
     """A positive number is the profit on one unit; a negative one is the stake that wins one."""
     return np.where(allowed >= 0, 1 + np.where(x > 0, x, -1 / x), INVALID)
@@ -41,6 +42,7 @@ def _profit(x: Floats) -> Floats:
     return np.where(x >= 0, 1 + x, INVALID)
 
 
+@np.errstate(all="ignore")
 def _inverse(x: Floats) -> Floats:
     return 1 / x
 

@@ -67,7 +67,6 @@ def read_markets(
     return Markets(odds, lengths, errors, given)
 
 
-@np.errstate(all="ignore")
 def _convert(
     prices: Prices,
     lengths: Ints | tuple[int],
@@ -135,6 +134,7 @@ def _in_doubt(numbers: Floats, kinds: Ints, lengths: Ints, stated: OddsFormat | 
     return doubt
 
 
+@np.errstate(all="ignore")
 def _pool_shares(amounts: Floats, lengths: Ints) -> Floats:
     market_of = row_numbers(lengths)
     totals = np.bincount(market_of, np.where(amounts > 0, amounts, 0), len(lengths))

@@ -168,3 +168,13 @@ def test_windows_gets_a_plain_message():
     script = "import os, app.cli; os.name = 'nt'; app.cli.main()"
     done = subprocess.run([sys.executable, "-c", script, "serve"], capture_output=True, text=True)
     assert (done.returncode, "WSL" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+
+
+def test_a_head_without_a_body_is_not_held_back(server):
+    with connect(server) as connection:
+        connection.sendall(b"HEAD /health HTTP/1.1\r\nHost: x\r\n\r\n")
+        assert connection.recv(4096).split()[1] == b"200"
+        connection.sendall(head(len(MARKET), b"Expect: 100-continue\r\n"))
+        assert connection.recv(4096).split()[1] == b"100"
+        connection.sendall(MARKET)
+        assert connection.recv(4096).endswith(b'"z":0.0}')

@@ -27,7 +27,9 @@ def test_each_prefilled_form_answers(reference, path):
         files = block.locator("tr[data-property-name=files]")
         if not files.locator("input[type=file]").count():
             files.get_by_role("button", name="Add").click()
-        files.locator("input[type=file]").set_input_files(ROOT / example_of(path)[1]["files"][0][1:])
+        files.locator("input[type=file]").set_input_files(
+            ROOT / example_of(path)[1]["files"][0][1:]
+        )
     # The form takes a moment to store what it was given.
     reference.wait_for_timeout(400)
     with reference.expect_response(lambda response: response.request.method == "POST") as sent:
