@@ -1,4 +1,4 @@
-"""How often each check of Henery's model rejects on simulated races, when it is true and when not."""
+"""How often each check of Henery's model rejects on simulated races, true or not."""
 
 from collections import Counter
 

@@ -83,7 +83,7 @@ class LogGamma(Law):
         self._cumulative_hazard = -value
 
     def _density(self, z: Floats) -> Floats:
-        return np.exp((z - np.expm1(z)) * self.shape + self._log_constant)
+        return np.exp((z + 1 - np.exp(z)) * self.shape + self._log_constant)
 
     def evaluate(self, z: Floats) -> tuple[Floats, Floats]:
         z = np.maximum(np.minimum(z, self._last), self._first)

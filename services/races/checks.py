@@ -7,8 +7,10 @@ independent, and the selections of one race as not.
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Len
 
 from services.arrays import Floats
 from services.inference import Test, chi_square
@@ -61,7 +63,7 @@ class ModelCheck:
     """The kind of bet."""
     test: Test
     """That the chances come true in every band."""
-    bands: list[CheckBand]
+    bands: Annotated[list[CheckBand], Len(2, len(_EDGES))]
     """From longshots to favourites."""
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+import numpy as np
+
 from services.errors import NotEstimableError
 from services.inference import Estimate, Test, chi_square, estimate
 from services.notices import Notice, WarningCode
@@ -90,7 +92,7 @@ class Fitter:
             case FitName.DISCOUNT:
                 return self._fit_discount()
             case FitName.STERN:
-                return self._search(name, FitName.HARVILLE, _stern, [_SHAPE], (1.0,))
+                return self._search(name, FitName.HARVILLE, _stern, [_SHAPE], self._guess_stern())
             case FitName.GAMMA:
                 return self._search(name, FitName.HENERY, _correlated, [_GAMMA], (0.0,))
             case FitName.GAMMA_DELTA:
@@ -98,6 +100,14 @@ class Fitter:
                 return self._search(name, FitName.HENERY, _correlated, [_GAMMA, _DELTA], start)
             case FitName.KAPPA:
                 return self._search(name, FitName.HENERY, _unequal, [_KAPPA], (0.0,))
+
+    def _guess_stern(self) -> Point:
+        """The top of the parabola through Henery's model, Harville's, and one between them."""
+        middle = 0.3
+        henery, harville = (self.fit(n).log_likelihood for n in (FitName.HENERY, FitName.HARVILLE))
+        heights = [henery, self._likelihood(_stern(middle)), harville]
+        square, linear, _ = np.polyfit([0, middle, 1], heights, 2).tolist()
+        return (-linear / (2 * square) if square < 0 else middle,)
 
     def _fit_discount(self) -> Fitted:
         parameters, gain = [], 0.0

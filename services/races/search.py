@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from math import sqrt
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
@@ -15,6 +16,7 @@ Point = tuple[float, ...]
 # A point this much better than the optimiser's answer shows that it failed.
 _SLACK = 0.02
 _INFEASIBLE = 1e12
+_NEWTON_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class Axis:
     null_value: float | None
     # The parameter is this power of the coordinate that is searched.
     power: float = 1.0
+
+    @property
+    def step(self) -> float:
+        """For finite differences."""
+        return self.unit / 5
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,8 @@ def maximise(
             # Sloping towards the start leads the search back to points that have an answer.
             return _INFEASIBLE * (1 + float(abs(np.subtract(point, start)).sum()))
 
+    if len(axes) == 1 and (found := _newton(loss, axes[0], *start)):
+        return found
     point = _search(loss, axes, start)
     for index, axis in enumerate(axes):
         for bound in (axis.lowest, axis.highest):
@@ -60,6 +69,30 @@ def maximise(
     if loss(point) >= _INFEASIBLE:
         raise _failure(axes)
     return Maximum(point, -loss(point), _std_errors(loss, axes, point))
+
+
+def _newton(loss: Callable[[Point], float], axis: Axis, x: float) -> Maximum | None:
+    """From a good start this takes a third of the evaluations of `_search`.
+
+    None unless the likelihood behaves like a parabola along the way.
+    """
+    step = axis.step
+    for _ in range(_NEWTON_STEPS):
+        x = min(max(x, axis.lowest + step), axis.highest - step)
+        below, centre, above = (loss((x + offset,)) for offset in (-step, 0, step))
+        curvature = below - 2 * centre + above
+        if curvature <= 0 or max(below, centre, above) >= _INFEASIBLE:
+            return None
+        vertex = min(max(x - step * (above - below) / (2 * curvature), axis.lowest), axis.highest)
+        if abs(vertex - x) < 2 * step:
+            if loss((vertex,)) > min(below, centre, above) + 1e-4:
+                return None
+            error = _informative(step / sqrt(curvature), axis)
+            if vertex in (axis.lowest, axis.highest):
+                error = WarningCode.ESTIMATE_ON_BOUND
+            return Maximum((vertex,), -loss((vertex,)), [error])
+        x = vertex
+    return None
 
 
 def _search(loss: Callable[[Point], float], axes: Sequence[Axis], start: Point) -> Point:
@@ -90,7 +123,7 @@ def _std_errors(
     if min(room) < 1e-9:
         # Beside a parameter on its bound, another's curvature would understate its error.
         return [WarningCode.ESTIMATE_ON_BOUND] * len(axes)
-    steps, centre = np.diag([axis.unit / 5 for axis in axes]), loss(point)
+    steps, centre = np.diag([axis.step for axis in axes]), loss(point)
 
     def curvature(step: Floats) -> float:
         ends = [loss(tuple((point + sign * step).tolist())) for sign in (1, -1)]
@@ -107,11 +140,12 @@ def _std_errors(
     if np.linalg.eigvalsh(information)[0] <= 0:
         return [WarningCode.FLAT_LIKELIHOOD] * len(axes)
     errors = np.sqrt(np.diag(steps @ np.linalg.inv(information) @ steps)).tolist()
-    # A 95% interval wider than the whole search range says nothing.
-    return [
-        error if 4 * error < axis.highest - axis.lowest else WarningCode.FLAT_LIKELIHOOD
-        for error, axis in zip(errors, axes, strict=True)
-    ]
+    return [_informative(error, axis) for error, axis in zip(errors, axes, strict=True)]
+
+
+def _informative(error: float, axis: Axis) -> float | WarningCode:
+    """A 95% interval wider than the whole search range says nothing."""
+    return error if 4 * error < axis.highest - axis.lowest else WarningCode.FLAT_LIKELIHOOD
 
 
 def _failure(axes: Sequence[Axis]) -> NoSolutionError:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from math import inf
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Len
 
 from services.arrays import Floats, check_rows
 from services.dropping import Dropped, Ledger, Source
@@ -18,9 +20,10 @@ from services.notices import Notice, WarningCode
 from services.odds import Markets, PriceRows, read_markets
 from services.ordering.model import OrderModel
 from services.races.bias import Bias, GroupBias, fit_bias, fit_bias_by_group
-from services.races.checks import LEAST_EXPECTED, ModelCheck, check_model
+from services.races.checks import LEAST_EXPECTED, CheckedBet, ModelCheck, check_model
 from services.races.likelihood import Likelihood
 from services.races.models import FitName, Fitter, fits_of
+from services.races.pricing import Pricing, choose_beta, choose_model
 from services.races.sample import Sample, build_sample, read_finishes
 
 
@@ -55,22 +58,8 @@ class ModelFit:
     """The likelihood ratio against `baseline`."""
     holdout_log_likelihood: float | None
     """On the held-out races, if there are any."""
-    checks: list[ModelCheck] | None = None
+    checks: Annotated[list[ModelCheck], Len(0, len(CheckedBet))] | None = None
     """If asked for: on the held-out races, or without a holdout on those fitted."""
-
-
-@dataclass(frozen=True)
-class Pricing:
-    """The options that price a race as the best model does. Merge them into the request."""
-
-    method: Method
-    """The method that the models were fitted on."""
-    beta: float | None
-    """Its exponent, if it is `beta`."""
-    gross_margin: float
-    """As in the request."""
-    model: OrderModel
-    """The best model."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +82,7 @@ class RaceStudy:
     """Over all the fitted races."""
     bias_by_group: list[GroupBias] | None
     """Sorted by label; null without groups."""
-    models: list[ModelFit]
+    models: Annotated[list[ModelFit], Len(1, len(FitName))]
     """Harville first."""
     best: FitName
     """The best held-out likelihood, or without a holdout the lowest AIC."""
@@ -134,14 +123,15 @@ def study_races(
         by_group = fit_bias_by_group(training, labels, plan.alpha, warnings)
 
     # An order model fitted on the shares would absorb the bias, and pricing would count it twice.
-    terms = plan.terms._replace(beta=_usable(bias)) if fits_beta else plan.terms
+    terms = plan.terms._replace(beta=choose_beta(bias, warnings)) if fits_beta else plan.terms
     fair = price_sample(markets, plan.method, terms, ledger)
     sample = build_sample(fair.probabilities, markets.lengths, finishes, plan.depth, ledger)
     training, held_out = sample.split(int(ledger.kept[last_fitted].sum()))
     if not len(training):
         raise ledger.explain(f'The method "{plan.method}" prices none of the races.')
     models = _fit_models(training, held_out, plan, warnings)
-    best = min(models, key=lambda fit: (-(fit.holdout_log_likelihood or -inf), fit.aic))
+    ranked = sorted(models, key=lambda fit: (-(fit.holdout_log_likelihood or -inf), fit.aic))
+    model = choose_model([fit.model for fit in ranked], training, warnings)
     return RaceStudy(
         races=len(sample),
         holdout_races=len(held_out),
@@ -151,8 +141,8 @@ def study_races(
         bias=bias,
         bias_by_group=by_group,
         models=models,
-        best=best.name,
-        pricing=Pricing(plan.method, terms.beta, terms.gross_margin, best.model),
+        best=ranked[0].name,
+        pricing=Pricing(plan.method, terms.beta, terms.gross_margin, model),
         warnings=warnings,
     )
 
@@ -177,17 +167,6 @@ def _fit_bias(training: Sample, held_out: int, plan: RacePlan, ledger: Ledger) -
             "finishes",
         )
     return bias
-
-
-def _usable(bias: Bias) -> float:
-    if bias.beta.estimate <= 0:
-        raise NotEstimableError(
-            "too_few_rows",
-            f"The fitted beta is {bias.beta.estimate:.3g}, so these races are too few to show that "
-            'favourites win more often. Send more, or set method to "basic".',
-            "method",
-        )
-    return bias.beta.estimate
 
 
 def _fit_models(

@@ -199,8 +199,9 @@ def test_a_flat_likelihood_gives_no_standard_error(api):
     )
     errors = [parameter["std_error"] for fit in result["models"] for parameter in fit["parameters"]]
     assert errors == [None] * 5
-    assert set(codes(result)) <= {"flat_likelihood", "estimate_on_bound", "underround"}
-    assert len([code for code in codes(result) if code != "underround"]) == 5
+    doubts = [code for code in codes(result) if code not in ("underround", "few_events")]
+    assert set(doubts) <= {"flat_likelihood", "estimate_on_bound"}
+    assert len(doubts) == 5
 
 
 def test_a_freak_result_gets_its_true_likelihood(api, body):

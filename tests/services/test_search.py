@@ -41,4 +41,13 @@ def test_an_optimiser_that_stops_short_gives_an_error(monkeypatch, success):
         search, "minimize_scalar", lambda *_, **__: OptimizeResult(x=1, success=success)
     )
     with pytest.raises(NoSolutionError, match="did not reach"):
-        maximise(lambda p: -50 * p[0] ** 2, [X], (0,))
+        # Its tails are convex, so from there the search falls to that optimiser.
+        maximise(lambda p: 50 / (1 + p[0] ** 2), [X], (1.5,))
+
+
+@pytest.mark.parametrize("start", [-2, 0, 1.9])
+def test_a_skewed_likelihood_is_maximised_from_any_start(start):
+    # 30 events of a Poisson process in 20 units of time, by the logarithm of its rate.
+    found = maximise(lambda p: 30 * p[0] - 20 * np.exp(p[0]), [X], (start,))
+    assert found.point[0] == approx(np.log(1.5), abs=X.unit / 50)
+    assert found.std_errors[0] == approx(30**-0.5, rel=0.04)

@@ -1,0 +1,86 @@
+"""The options that price tomorrow's races. What the results cannot support stays at its default."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from services.errors import NoSolutionError, NotEstimableError
+from services.margins.method import Method
+from services.notices import Notice, WarningCode
+from services.ordering.model import Goal, OrderModel
+from services.ordering.running_times import Henery
+from services.races.bias import Bias
+from services.races.sample import Sample
+
+# Real tracks have a β within about this of 1, so a vaguer estimate prices worse than 1 does.
+_VAGUE_BETA = 0.2
+_LEAST_RACES = 100
+# A full field with a 500/1 outsider, and an odds-on favourite.
+_ORDINARY_FIELDS = (np.geomspace(0.33, 0.002, 14), np.append(0.85, np.geomspace(0.07, 0.003, 7)))
+
+
+@dataclass(frozen=True)
+class Pricing:
+    """The options that price a race as the fit found. Merge them into the request."""
+
+    method: Method
+    """The method that the models were fitted on."""
+    beta: float | None
+    """Its exponent, if it is `beta`."""
+    gross_margin: float
+    """As in the request."""
+    model: OrderModel
+    """The best model, unless a warning says why not."""
+
+
+def choose_beta(bias: Bias, warnings: list[Notice]) -> float:
+    beta, error = bias.beta.estimate, bias.beta.std_error or np.inf
+    if bias.test.rejected and beta < 2 * error:
+        raise NotEstimableError(
+            "unrelated_results",
+            f"The fitted beta is {beta:.2g}, so favourites win no more often than longshots. Check "
+            "that each runner has its own finishing position, and not a number or a draw.",
+            "finishes",
+        )
+    if bias.test.rejected or (error <= _VAGUE_BETA and beta > 0):
+        return beta
+    detail = (
+        f"The fitted beta, {beta:.2f} with a standard error of {error:.2f}, is too uncertain to "
+        "price with. The order models and pricing use 1. Send more races."
+    )
+    warnings.append(Notice(WarningCode.FEW_EVENTS, detail))
+    return 1.0
+
+
+def choose_model(
+    ranked: Sequence[OrderModel], fitted: Sample, warnings: list[Notice]
+) -> OrderModel:
+    """The best of the fitted models that can price ordinary races, or else Henery's."""
+    # Harville's model is fitted only as a baseline, and alone it wins by default.
+    if len(ranked) == 1:
+        return Henery()
+    if (races := int((fitted.depths > 1).sum())) < _LEAST_RACES:
+        detail = (
+            f"Choosing an order model takes {_LEAST_RACES} races with a second place, and there "
+            f'are {races}. So pricing has the default model, "henery".'
+        )
+        warnings.append(Notice(WarningCode.FEW_EVENTS, detail))
+        return Henery()
+    model = next(filter(_prices_ordinary_races, ranked))
+    if model is not ranked[0]:
+        detail = (
+            "The best fit cannot price an ordinary race with a long outsider or a short favourite, "
+            f'so pricing has the best that can, "{model.name}".'
+        )
+        warnings.append(Notice(WarningCode.NOT_ESTIMABLE, detail))
+    return model
+
+
+def _prices_ordinary_races(model: OrderModel) -> bool:
+    try:
+        for field in _ORDINARY_FIELDS:
+            model.solve(field[None] / field.sum(), Goal(3)).ranks(3)
+    except NoSolutionError:
+        return False
+    return True
