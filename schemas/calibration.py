@@ -87,6 +87,10 @@ Factors = Annotated[
     dict[str, Many[Level]],
     option(dict, "By name, a label for each row. Each level but the first gets a coefficient."),
 ]
+Groups = Annotated[
+    Many[Level] | None,
+    option(None, "A label for each row, such as its season. Each group gets a fit; null is none."),
+]
 
 
 class OddsStudyOptions(Schema):
@@ -120,6 +124,7 @@ class CalibrationRequest(OddsStudyOptions):
     results: Many[Winner] = about("The index of the outcome that happened; null if void.")
     covariates: Covariates
     factors: Factors
+    groups: Groups
 
 
 class ForecastsRequest(Schema):
@@ -133,7 +138,10 @@ class ForecastsRequest(Schema):
     bins: Bins
     covariates: Covariates
     factors: Factors
+    groups: Groups
 
 
 def plan_of(body: CalibrationRequest | ForecastsRequest) -> Plan:
-    return Plan(body.covariates, body.factors, body.knot_quantiles, body.alpha, body.bins)
+    return Plan(
+        body.covariates, body.factors, body.knot_quantiles, body.alpha, body.bins, body.groups
+    )

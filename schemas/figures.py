@@ -8,9 +8,10 @@ from pydantic import Discriminator, GetPydanticSchema, Tag
 from schemas.base import Schema, option
 from services.calibration.results import Calibration
 from services.races.study import RaceStudy
+from services.sources.results import SourceComparison
 
 # Each kind of result is known by a field that no other has.
-_TAGS = ("reports", "models")
+_TAGS = ("reports", "sources", "models")
 
 
 def _find_tag(body: Any) -> str | None:
@@ -18,7 +19,9 @@ def _find_tag(body: Any) -> str | None:
 
 
 Drawable = Annotated[
-    Annotated[Calibration, Tag("reports")] | Annotated[RaceStudy, Tag("models")],
+    Annotated[Calibration, Tag("reports")]
+    | Annotated[SourceComparison, Tag("sources")]
+    | Annotated[RaceStudy, Tag("models")],
     Discriminator(
         _find_tag,
         custom_error_type="not_drawable",

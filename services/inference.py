@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scipy.special import chdtrc, ndtr, ndtri
 
+from services.arrays import Floats
 from services.results import Chance
 
 # Fewer observations than this for each coefficient cannot support a fit.
@@ -58,6 +59,15 @@ def critical_value(alpha: float) -> float:
 def estimate(name: str, value: float, std_error: float | None, null: float | None) -> Estimate:
     p_value = None if std_error is None or null is None else two_sided((value - null) / std_error)
     return Estimate(name, float(value), std_error, null, p_value)
+
+
+def paired_difference(differences: Floats) -> tuple[float, float, float]:
+    """The mean, its standard error, and the two-sided p-value for a mean of 0."""
+    mean = float(differences.mean())
+    std_error = float(differences.std(ddof=1)) / len(differences) ** 0.5
+    # Some forecasts coincide, as Shin's and additive do on two outcomes; rounding is no evidence.
+    same = abs(differences).max() < 1e-10
+    return mean, std_error, 1.0 if same else two_sided(mean / max(std_error, 1e-300))
 
 
 def format_p(p_value: float) -> str:

@@ -48,6 +48,10 @@ class ConditionalLogit:
         """For each market, the logarithm of the chance of its winner."""
         return self._weigh(coefficients)[0]
 
+    def derivatives(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        """The score and the information."""
+        return self._derivatives(self._weigh(coefficients)[1])
+
     def fit(self, start: Floats) -> Maximum | None:
         """Newton's method. None if the winners are separated, so that the maximum is infinite."""
         coefficients, (logs, chances) = start, self._weigh(start)
@@ -75,7 +79,7 @@ class ConditionalLogit:
             return found
         # The likelihood is concave, so its slope at any point inside says which bound it is.
         middle = np.array([(lowest + highest) / 2])
-        rising = self._derivatives(self._weigh(middle)[1])[0][0] > 0
+        rising = self.derivatives(middle)[0][0] > 0
         bound = np.array([highest if rising else lowest], float)
         return Maximum(bound, None, float(self.log_chances(bound).sum()))
 
@@ -84,7 +88,6 @@ class ConditionalLogit:
         return normalise(np.dot(coefficients, self._gaps), self._lengths, self._starts)
 
     def _derivatives(self, chances: Floats) -> tuple[Floats, Floats]:
-        """The score and the information."""
         weighted = self._gaps * chances
         means = np.add.reduceat(weighted, self._starts, axis=1)
         return -means.sum(axis=1), weighted @ self._gaps.T - means @ means.T

@@ -6,7 +6,7 @@ from services.arrays import Floats, Ints, starts_of
 from services.logit import normalise
 
 
-@np.errstate(divide="ignore", invalid="ignore")
+@np.errstate(all="ignore")
 def pool(
     probabilities: Floats,
     weights: Floats,

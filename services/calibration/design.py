@@ -14,6 +14,7 @@ from services.notices import Notice, WarningCode
 
 KNOT_QUANTILES = (0.05, 0.275, 0.5, 0.725, 0.95)
 LARGEST_COVARIATE = 1e100
+Labels = Sequence[str | int | None]
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,11 @@ class Plan:
     """What to test, besides the probabilities and results themselves."""
 
     covariates: Mapping[str, Sequence[float | None] | Floats] = field(default_factory=dict)
-    factors: Mapping[str, Sequence[str | int | None]] = field(default_factory=dict)
+    factors: Mapping[str, Labels] = field(default_factory=dict)
     knot_quantiles: Sequence[float] = KNOT_QUANTILES
     alpha: float = 0.01
     bins: int = 10
-    groups: Sequence[str | int | None] | None = None
+    groups: Labels | None = None
 
     def check_rows(self, rows: int) -> None:
         check_limit("max_markets", rows, "rows")
@@ -33,6 +34,8 @@ class Plan:
         for group, columns in (("covariates", self.covariates), ("factors", self.factors)):
             for name, values in columns.items():
                 check_length(len(values), rows, "rows", group, name)
+        if self.groups is not None:
+            check_length(len(self.groups), rows, "rows", "groups")
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ def build_covariates(plan: Plan, kept: Mask, warnings: list[Notice]) -> Covariat
     numbers = {name: np.array(values, float)[kept] for name, values in plan.covariates.items()}
     factors = {}
     for name, labels in plan.factors.items():
-        levels, codes = _code_levels(list(compress(labels, kept.tolist())))
+        levels, codes = code_levels(list(compress(labels, kept.tolist())))
         if len(levels) == 1:
             detail = f"The factor {quote(name)} has one level, and was ignored."
             warnings.append(Notice(WarningCode.SINGLE_LEVEL_FACTOR, detail))
@@ -117,7 +120,7 @@ def build_covariates(plan: Plan, kept: Mask, warnings: list[Notice]) -> Covariat
     return Covariates(names, np.array(columns).reshape(len(names), int(complete.sum())), complete)
 
 
-def _code_levels(labels: list[str | int | None]) -> tuple[list[str], Floats]:
+def code_levels(labels: list[str | int | None]) -> tuple[list[str], Floats]:
     """The sorted levels, and each row's index among them, or NaN."""
     distinct = set(labels)
     levels = sorted({str(label) for label in distinct if label is not None})

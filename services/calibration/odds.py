@@ -9,9 +9,14 @@ from services.arrays import Floats, Ints, check_rows, count_by_row, first, start
 from services.calibration.design import Plan, Question
 from services.calibration.results import Calibration
 from services.calibration.study import Study
-from services.calibration.whole_market import compare_log_loss, count_intercepts, score_markets
+from services.calibration.whole_market import (
+    check_results,
+    compare_log_loss,
+    count_intercepts,
+    score_markets,
+)
 from services.dropping import DropReason, Ledger
-from services.errors import InvalidRequestError, check_length, quote
+from services.errors import InvalidRequestError, quote
 from services.margins.batch import FairMarkets
 from services.margins.method import Method, check_terms
 from services.margins.screening import booksum_warnings, price_sample
@@ -32,7 +37,8 @@ def calibrate_odds(
     """`results` holds the index of the outcome that happened, or NaN for a void market."""
     odds, lengths = markets.decimal_odds, markets.lengths
     check_terms(question.methods, question.terms)
-    _check_indexes(results, lengths, question.outcome)
+    check_results(results, lengths)
+    _check_outcome(question.outcome, lengths)
     plan.check_rows(len(lengths))
     ledger.drop(np.isnan(results), DropReason.VOID)
     chances, fair = _price(markets, question, ledger)
@@ -79,15 +85,8 @@ def _price(
     return chances, fair
 
 
-def _check_indexes(results: Floats, lengths: Ints, outcome: int | None) -> None:
-    check_length(len(results), len(lengths), "markets", "results")
-    # A market too short to price is dropped, so its indexes are never used.
-    priceable = lengths >= 2
-    if (row := first(priceable & (results >= lengths))) is not None:
-        size, value = lengths[row], int(results[row])
-        problem = f"but that market has {size} outcomes, numbered from 0 to {size - 1}."
-        raise InvalidRequestError("no_such_outcome", problem, "results", row, value=value)
-    if (row := first(priceable & ((outcome or 0) >= lengths))) is not None:
+def _check_outcome(outcome: int | None, lengths: Ints) -> None:
+    if (row := first((lengths >= 2) & ((outcome or 0) >= lengths))) is not None:
         problem = f"but market {row} has {lengths[row]} outcomes, numbered from 0."
         raise InvalidRequestError("no_such_outcome", problem, "outcome", value=outcome)
 

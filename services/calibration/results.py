@@ -44,11 +44,27 @@ class Fit:
 
 
 @dataclass(frozen=True)
+class GroupFit:
+    """The calibration of one group of rows."""
+
+    group: str
+    """Its label."""
+    n: int
+    """Its rows."""
+    linear: Fit | None
+    """Null, with a warning, if those rows cannot support a fit."""
+    log_loss: float
+    """Of the tested outcome."""
+
+
+@dataclass(frozen=True)
 class Fits:
     linear: Fit
     spline: Fit | None
     covariates: Fit | None
     full: Fit | None
+    by_group: list[GroupFit] | None
+    stability: Test | None
 
 
 @dataclass(frozen=True)
@@ -179,6 +195,10 @@ class Report:
     """Of the tested outcome."""
     market: MarketScores | None
     """Of whole markets; null for forecasts."""
+    by_group: list[GroupFit] | None = None
+    """Sorted by label; null without groups."""
+    stability: Test | None = None
+    """The likelihood ratio test that all groups share one intercept and slope."""
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,14 @@ from services.calibration.design import (
     log_odds_against,
     place_knots,
 )
+from services.calibration.groups import fit_groups, split_rows
 from services.calibration.regression import Regression, fit_logit, fit_mincer_zarnowitz
 from services.calibration.reliability import Reliability, hosmer_lemeshow
 from services.calibration.results import (
     Calibration,
     Fit,
     Fits,
+    GroupFit,
     MarketScores,
     MethodComparison,
     Report,
@@ -26,7 +28,7 @@ from services.calibration.results import (
 from services.calibration.verdict import reach_verdict
 from services.dropping import Ledger
 from services.errors import InvalidRequestError, NotEstimableError
-from services.inference import critical_value
+from services.inference import Test, critical_value
 from services.margins.method import Method
 from services.notices import Notice, WarningCode
 
@@ -46,6 +48,7 @@ class Study:
         self._y, self._odds, self._plan, self._ledger = y, odds, plan, ledger
         self.warnings: list[Notice] = []
         self._covariates = build_covariates(plan, ledger.kept, self.warnings)
+        self._groups = None if plan.groups is None else split_rows(plan.groups, ledger.kept)
 
     def report(
         self, p: Floats, subject: str, method: Method | None, market: MarketScores | None
@@ -64,11 +67,19 @@ class Study:
                 )
             self._warn(_REVERSED)
         spline = self._attempt("spline", x, bent=True, covariates=None)
-        further = [
+        covariates, full = (
             self._attempt(name, x, bent, self._covariates) if self._covariates else None
             for name, bent in (("covariates", False), ("full", True))
-        ]
-        fits = Fits(linear.fit, *(found.fit if found else None for found in (spline, *further)))
+        )
+        by_group, stability = self._fit_groups(p)
+        fits = Fits(
+            linear=linear.fit,
+            spline=spline.fit if spline else None,
+            covariates=covariates.fit if covariates else None,
+            full=full.fit if full else None,
+            by_group=by_group,
+            stability=stability,
+        )
         curve = trace_curve(p, linear, spline, alpha)
         reliability = Reliability(p, self._y, self._odds)
         bins, scores = reliability.bins(plan.bins, alpha), reliability.scores()
@@ -115,6 +126,14 @@ class Study:
         except NotEstimableError as error:
             self._warn_not_estimable(name, error)
             return None
+
+    def _fit_groups(self, p: Floats) -> tuple[list[GroupFit] | None, Test | None]:
+        if self._groups is None:
+            return None, None
+        by_group, stability, notices = fit_groups(p, self._y, self._groups, self._plan.alpha)
+        for notice in notices:
+            self._warn(notice)
+        return by_group, stability
 
     def _mincer_zarnowitz(self, raw: Floats) -> Fit | None:
         rows, covariates = raw < 1, self._covariates

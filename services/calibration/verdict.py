@@ -4,6 +4,7 @@ from math import ceil, log10
 
 from services.calibration.curve import bias_ranges
 from services.calibration.results import BiasRange, Curve, Direction, Fits, MarketScores, Verdict
+from services.errors import quote
 from services.inference import chi_square, format_p
 
 
@@ -16,17 +17,17 @@ def reach_verdict(
     log_loss: float,
     alpha: float,
 ) -> Verdict:
-    """Bonferroni's bound on two tests, so that sparse or idle covariates cannot hide a bias."""
+    """Bonferroni's bound on up to three tests, so that idle covariates cannot hide a bias."""
     fit = fits.spline or fits.linear
     ratio = chi_square(2 * (fit.log_likelihood + fit.n * log_loss), fit.overall.df, alpha)
     with_covariates = fits.full or fits.covariates
     joint = with_covariates.joint if with_covariates else None
-    tests = 2 if joint else 1
+    tests = 1 + bool(joint) + bool(fits.stability)
     # Near separation, standard errors outgrow the estimates and Wald's test misses a gross bias.
     # A hundredth of the level is spent on catching that with the likelihood ratio.
     wald_missed = ratio.p_value < alpha / 100 and fit.overall.p_value * tests >= alpha
     shape = ratio if wald_missed else fit.overall
-    p_value = min(tests * min(test.p_value for test in (shape, joint) if test), 1.0)
+    p_value = min(tests * min(test.p_value for test in (shape, joint, fits.stability) if test), 1.0)
     rejected = p_value < alpha
     bias = bias_ranges(curve) if rejected else []
 
@@ -36,9 +37,12 @@ def reach_verdict(
         f"({format_p(p_value)}, at level {alpha:g}, from {fits.linear.n:,} rows).",
         *map(_describe, bias),
     ]
-    if joint and joint.p_value * tests < alpha:
+    informed, drifts = (bool(t and t.p_value * tests < alpha) for t in (joint, fits.stability))
+    if informed:
         sentences.append("The covariates predict the result beyond what the probabilities do.")
-    elif rejected and not bias:
+    if fits.by_group is not None:
+        sentences.append(_describe_groups(fits, drifts))
+    if rejected and not (bias or informed or drifts):
         sentences.append("No single range of probabilities stands out.")
     if tests > 1:
         sentences.append(f"The p-value is the smallest of {tests} tests, multiplied by {tests}.")
@@ -55,6 +59,17 @@ def reach_verdict(
             f"The test of whole markets {found} evidence of bias ({format_p(market.test.p_value)})."
         )
     return Verdict(rejected, p_value, " ".join(sentences), bias)
+
+
+def _describe_groups(fits: Fits, drifts: bool) -> str:
+    if fits.stability is None:
+        return "The groups could not be compared."
+    groups = f"the {fits.stability.df // 2 + 1:,} groups tested"
+    if not drifts:
+        return f"There is no evidence that calibration differs between {groups}."
+    strays = {g.group: g.linear.overall.statistic for g in fits.by_group or [] if g.linear}
+    worst = quote(max(strays, key=strays.__getitem__))
+    return f"Calibration differs between {groups}, and the bias is clearest in {worst}."
 
 
 def _describe(bias: BiasRange) -> str:

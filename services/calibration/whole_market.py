@@ -5,12 +5,21 @@ from contextlib import suppress
 
 import numpy as np
 
-from services.arrays import Floats, Ints, equal_length_blocks
+from services.arrays import Floats, Ints, equal_length_blocks, first
 from services.calibration.design import log_odds_against, place_knots, spline_terms
 from services.calibration.results import MarketScores, MethodComparison
-from services.errors import NotEstimableError
-from services.inference import chi_square, two_sided
+from services.errors import InvalidRequestError, NotEstimableError, check_length
+from services.inference import chi_square, paired_difference
 from services.margins.method import Method
+
+
+def check_results(results: Floats, lengths: Ints) -> None:
+    check_length(len(results), len(lengths), "markets", "results")
+    # A market too short to price is dropped, so its result is never used.
+    if (row := first((lengths >= 2) & (results >= lengths))) is not None:
+        size, value = lengths[row], int(results[row])
+        problem = f"but that market has {size} outcomes, numbered from 0 to {size - 1}."
+        raise InvalidRequestError("no_such_outcome", problem, "results", row, value=value)
 
 
 def count_intercepts(lengths: Ints, positions_matter: bool) -> int:
@@ -68,13 +77,7 @@ def score_markets(
 def compare_log_loss(winning_chances: dict[Method, Floats]) -> list[MethodComparison]:
     """Each method against the first, paired by market. A negative difference favours it."""
     (baseline, base), *others = winning_chances.items()
-    comparisons = []
-    for method, chances in others:
-        differences = np.log(base) - np.log(chances)
-        mean = float(differences.mean())
-        std_error = float(differences.std(ddof=1)) / len(base) ** 0.5
-        # Some methods coincide, as Shin and additive do on two outcomes; rounding is no evidence.
-        same = abs(differences).max() < 1e-10
-        p_value = 1.0 if same else two_sided(mean / max(std_error, 1e-300))
-        comparisons.append(MethodComparison(method, baseline, mean, std_error, p_value))
-    return comparisons
+    return [
+        MethodComparison(method, baseline, *paired_difference(np.log(base) - np.log(chances)))
+        for method, chances in others
+    ]

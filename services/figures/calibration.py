@@ -10,32 +10,40 @@ from services.figures.style import (
     BLUE,
     GREY,
     INK,
+    ORANGE,
     add_legend,
     add_note,
     describe_rows,
     draw,
     lay_out,
     level,
+    plain,
 )
-from services.inference import format_p
+from services.inference import critical_value, format_p
+from services.job import check_limit
+
+_MOST_LABELS = 20
 
 
 @draw.register
 def draw_calibration(calibration: Calibration) -> Figure:
-    """One row for each report."""
+    """One row for each report, and another for its groups."""
     reports, alpha = calibration.reports, calibration.alpha
     on_odds = reports[0].method is not None
     title = f"Calibration of {calibration.subject or ('the odds' if on_odds else 'the forecasts')}"
     rows = describe_rows(calibration.n, "markets" if on_odds else "forecasts", calibration.source)
-    figure, panels = lay_out(title, rows, len(reports), 2)
+    grouped = [report for report in reports if any(g.linear for g in report.by_group or [])]
+    figure, panels = lay_out(title, rows, len(reports) + len(grouped), 2)
     span = _span(reports)
-    for report, (left, right) in zip(reports, panels, strict=True):
+    for report, (left, right) in zip(reports, panels, strict=False):
         _draw_panel(left, report, "linear", report.linear, span, alpha)
         left.plot(report.curve.probability, report.curve.linear, color=BLUE, label="Fit")
         left.set_ylabel("Observed frequency")
         _draw_panel(right, report, "spline", report.spline, span, alpha)
         _draw_spline(right, report, alpha)
-    add_legend(figure)
+    for report, pair in zip(grouped, panels[len(reports) :], strict=True):
+        _draw_groups(pair, report, alpha)
+    add_legend(figure, 6)
     return figure
 
 
@@ -80,3 +88,37 @@ def _draw_spline(axes: Axes, report: Report, alpha: float) -> None:
     knots = expit(-np.array(report.spline.knots or []))
     foot = np.full(len(knots), 0.02)
     axes.plot(knots, foot, "^", color=GREY, transform=axes.get_xaxis_transform(), label="Knots")
+
+
+def _draw_groups(pair: list[Axes], report: Report, alpha: float) -> None:
+    """Each group's intercept in one panel and its slope in the other, beside the fit to all."""
+    groups = report.by_group or []
+    check_limit("max_groups", len(groups), "groups", "reports")
+    named = range(0, len(groups), -(-len(groups) // _MOST_LABELS))
+    labels = [plain(groups[place].group, 10) for place in named]
+    crowded = len(labels) * max(map(len, labels)) > 32
+    for index, (axes, name, null) in enumerate(
+        zip(pair, ("intercept", "slope"), (0, -1), strict=True)
+    ):
+        places, values, errors = np.array(
+            [
+                (place, found.estimate, found.std_error or 0)
+                for place, group in enumerate(groups)
+                for found in (group.linear.coefficients[index : index + 1] if group.linear else [])
+            ]
+        ).T
+        reach = critical_value(alpha) * errors
+        axes.axhline(null, color=GREY, linewidth=0.8)
+        for together in report.linear.coefficients[index : index + 1]:
+            axes.axhline(together.estimate, color=BLUE)
+        axes.vlines(places, values - reach, values + reach, color=ORANGE, linewidth=0.8)
+        axes.plot(places, values, "o", color=ORANGE, label=f"Groups, {level(alpha)} interval")
+        if crowded:
+            axes.set_xticks(named, labels, rotation=50, ha="right", rotation_mode="anchor", size=7)
+        else:
+            axes.set_xticks(named, labels)
+        axes.set(title=f"{report.method or 'forecasts'}: {name} by group", ymargin=0.15)
+        axes.set_xlim(-0.7, len(groups) - 0.3)
+    pair[0].set_ylabel("Estimate in the linear fit")
+    if report.stability:
+        add_note(pair[0], f"Test for a difference: {format_p(report.stability.p_value)}")

@@ -1,0 +1,22 @@
+"""Comparing several sources of forecasts, and blending them."""
+
+from fastapi import APIRouter
+
+from app.http.route import OperationRoute
+from schemas.sources import BlendRequest, SourcesRequest
+from services import sources
+from services.sources.results import BlendedMarkets, SourceComparison
+
+router = APIRouter(route_class=OperationRoute, tags=["sources"])
+
+
+@router.post("/calibrate/sources", summary="Find the best of several sources, and blend them")
+def calibrate_sources(body: SourcesRequest) -> SourceComparison:
+    """Scores each source on the same markets, tests what each adds, and fits a recipe."""
+    return sources.compare_rows(body.forecasters(), body.results, body.plan())
+
+
+@router.post("/blend", summary="Price new markets by a fitted blend")
+def blend(body: BlendRequest) -> BlendedMarkets:
+    """With one source this is a recalibration. A bad market gets null and an entry in `errors`."""
+    return sources.blend_markets(body.forecasters(), body.recipe, body.terms())
