@@ -1,5 +1,8 @@
-"""Simultaneous Kelly stakes on one race, at fixed odds or in tote pools."""
+"""Simultaneous Kelly stakes on one event, or on a slate of them."""
 
 from services.staking.bets import Bet
-from services.staking.kelly import Stakes, Staking, size_bets
-from services.staking.slip import Tote
+from services.staking.kelly import Stakes, size_bets
+from services.staking.sizing import Staking
+from services.staking.slate import SlateStakes, size_slate
+from services.staking.slip import Event
+from services.staking.tote import Tote

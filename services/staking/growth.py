@@ -1,122 +1,109 @@
-"""Expected log growth of a bankroll, with its derivatives. Money is in units of the bankroll."""
+"""Expected log growth on one event, with its derivatives. Money is in units of the bankroll."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from math import inf
 
 import numpy as np
-from scipy.sparse import csc_array, diags_array
 
-from services.arrays import Floats, Ints
-
-
-@dataclass(frozen=True)
-class TotePool:
-    """A pari-mutuel pool, after Hausch, Ziemba and Rubinstein (1981).
-
-    Winning bets get their stake back. What is left after the take is split equally among the
-    `paid` winning combinations, and within each in proportion to the money on it.
-    """
-
-    bets: Ints
-    # Other people's money on each of those bets, and in the whole pool.
-    held: Floats
-    total: float
-    kept: float
-    paid: int
-
-    def dividend(self, wins: csc_array, stakes: Floats) -> Floats:
-        """The profit that each winning combination shares, on each finishing order."""
-        left = self.kept * (self.total + stakes.sum()) - wins @ (self.held + stakes)
-        return np.asarray(np.maximum(left, 0) / self.paid)
+from services.arrays import Floats, Ints, slices
+from services.job import spend
+from services.staking.matrices import BLOCK_CELLS, Matrix, gram, side_by_side, work_of
+from services.staking.optimiser import LEAST_WEALTH_KEPT, Objective
+from services.staking.payoffs import Payoffs
+from services.staking.tote import TotePool
 
 
-class Growth:
-    """Σ P(order) · ln(1 − Σx + payout(order, x)) as a function of the stakes x.
+class Growth(Objective):
+    """Σ P(state) · ln(1 + profit(state, x)) as a function of the liabilities x."""
 
-    `wins` has a row for each order and a column for each bet. `odds` is 1 for a bet in a tote
-    pool, whose profit comes from the pool.
-    """
+    def __init__(self, payoffs: Payoffs, pools: Sequence[TotePool] = ()) -> None:
+        self._chances, self._returns = payoffs.chances, payoffs.returns
+        self._outlay = 1 - payoffs.base
+        self._pools = [(pool, self._returns[:, pool.bets]) for pool in pools]
 
-    def __init__(
-        self, chances: Floats, wins: csc_array, odds: Floats, pools: Sequence[TotePool]
-    ) -> None:
-        self.chances, self.bets = chances, len(odds)
-        self._wins, self._odds = wins, odds
-        self._pools = [(pool, wins[:, pool.bets]) for pool in pools]
-
-    def profit(self, stakes: Floats) -> Floats:
-        profit: Floats = self._wins @ (self._odds * stakes) - stakes.sum()
+    def _profit(self, stakes: Floats) -> Floats:
+        spend((work_of(self._returns) + len(self._chances)) * 2, calls=10 + 15 * len(self._pools))
+        profit: Floats = self._returns @ stakes - self._outlay @ stakes
         for pool, wins in self._pools:
             own = stakes[pool.bets]
             profit += (wins @ (own / (pool.held + own))) * pool.dividend(wins, own)
         return profit
 
     def value(self, stakes: Floats) -> float:
-        return float(self.chances @ np.log1p(self.profit(stakes)))
+        return float(self._chances @ np.log1p(self._profit(stakes)))
 
-    def win_chances(self) -> Floats:
-        return np.asarray(np.minimum(self._wins.T @ self.chances, 1))
+    def gain(self, stakes: Floats, trial: Floats) -> float:
+        before = self._profit(stakes)
+        change = (self._profit(trial) - before) / (1 + before)
+        safe = change.min() > LEAST_WEALTH_KEPT - 1
+        return float(self._chances @ np.log1p(change)) if safe else -inf
 
-    def expected_values(self, stakes: Floats) -> Floats:
-        """Expected profit on a unit of each bet, at the prices that these stakes leave."""
-        returns = self._odds * self.win_chances()
+    def pool_winnings(self, stakes: Floats) -> Floats:
+        """What a unit of each bet expects from its pool, at the prices that these stakes leave."""
+        winnings = np.zeros(len(stakes))
         for pool, wins in self._pools:
             own = stakes[pool.bets]
-            shared = wins.T @ (self.chances * pool.dividend(wins, own))
-            returns[pool.bets] += shared / (pool.held + own)
-        return returns - 1
+            shared = (self._chances * pool.dividend(wins, own)) @ wins
+            winnings[pool.bets] = shared / (pool.held + own)
+        return winnings
 
     def gradient(self, stakes: Floats) -> Floats:
-        marginal = self.chances / (1 + self.profit(stakes))
-        gradient: Floats = self._odds * (self._wins.T @ marginal) - marginal.sum()
+        marginal = self._chances / (1 + self._profit(stakes))
+        gradient: Floats = marginal @ self._returns - marginal.sum() * self._outlay
         for pool, wins in self._pools:
-            own, shared = _pool_slopes(pool, wins, stakes[pool.bets])
-            gradient[pool.bets] += own.T @ marginal + shared @ marginal
+            dividend, share, slope = _pool_terms(pool, wins, stakes[pool.bets])
+            own = slope * ((marginal * dividend) @ wins) - (marginal * share) @ wins
+            gradient[pool.bets] += own + pool.kept * (share @ marginal)
         return gradient
 
     def curvature(self, stakes: Floats, among: Ints) -> Floats:
-        """Minus the Hessian, for the bets `among`.
+        states, bets = len(self._chances), len(among)
+        spend(work_of(self._returns) * (2 + bets / 50), calls=40 + 80 * len(self._pools))
+        wealth, chosen = 1 + self._profit(stakes), np.zeros(len(stakes), bool)
+        chosen[among] = True
+        fixed = chosen.copy()
+        for pool, _ in self._pools:
+            fixed[pool.bets] = False
+        order = np.concatenate([fixed.nonzero()[0], *(p.bets[chosen[p.bets]] for p, _ in self._pools)])
+        bend = sum(
+            self._bend(rows, stakes, wealth[rows], order, int(fixed.sum()))
+            for rows in slices(states, BLOCK_CELLS // bets)
+        )
+        back = np.argsort(order)
+        return np.asarray(bend)[back][:, back]
 
-        The Jacobian of wealth is sparse, but for one dense column for the outlay and one for each
-        pool's total. Those are kept apart, so that no orders × bets array is ever formed.
+    def _bend(self, rows: slice, stakes: Floats, wealth: Floats, order: Ints, fixed: int) -> Floats:
+        """These states' part of the curvature. `order` has the fixed-odds bets, then each pool's.
+
+        The Jacobian of wealth is as sparse as the returns, but for one dense column for the outlay
+        and one for each pool's total. Those are kept apart.
         """
-        wealth = 1 + self.profit(stakes)
-        sparse = self._wins[:, among] * self._odds[among]
-        dense, reach = [np.full(len(wealth), -1.0)], [np.ones(len(among))]
-        bend = np.zeros((len(among), len(among)))
-        for pool, wins in self._pools:
-            _, inside, slots = np.intersect1d(pool.bets, among, return_indices=True)
-            own, shared = _pool_slopes(pool, wins, stakes[pool.bets])
-            scatter = (np.ones(len(inside)), (inside, slots))
-            sparse = sparse + own @ csc_array(scatter, shape=(len(pool.bets), len(among)))
-            dense.append(shared)
-            reach.append(np.isin(among, pool.bets).astype(float))
-            second = _pool_hessian(pool, wins, stakes[pool.bets], self.chances / wealth, inside)
-            bend[np.ix_(slots, slots)] -= second
-        weights = self.chances / (wealth * wealth)
-        columns, rows = np.column_stack(dense), np.array(reach)
-        weighted = columns * weights[:, None]
-        cross = (sparse.T @ weighted) @ rows
-        bend += (sparse.T @ (diags_array(weights) @ sparse)).toarray()
-        return np.asarray(bend + cross + cross.T + rows.T @ (columns.T @ weighted) @ rows)
+        marginal, bend = self._chances[rows] / wealth, np.zeros((len(order), len(order)))
+        parts, start = [self._returns[rows][:, order[:fixed]]], fixed
+        dense, reach = [np.full(len(wealth), -1.0)], [self._outlay[order]]
+        taken = np.zeros(len(stakes), bool)
+        taken[order] = True
+        for pool, all_wins in self._pools:
+            inside, own, wins = taken[pool.bets].nonzero()[0], stakes[pool.bets], all_wins[rows]
+            dividend, share, slope = _pool_terms(pool, wins, own)
+            wins, slope, span = wins[:, inside], slope[inside], slice(start, start + len(inside))
+            parts.append(wins + wins * slope * dividend[:, None] - wins * share[:, None])
+            dense.append(share * pool.kept)
+            reach.append(np.zeros(len(order)))
+            reach[-1][span], start = 1, span.stop
+            # The pool's payout is itself curved: each stake dilutes its own share, and the others'.
+            live = marginal * (dividend > 0) / pool.paid
+            mixed = slope[:, None] * (pool.kept * (live @ wins)[:, None] - gram(wins, live))
+            dilution = 2 * slope / (pool.held + own)[inside] * ((marginal * dividend) @ wins)
+            bend[span, span] = np.diag(dilution) - mixed - mixed.T
+        sparse, weights = side_by_side(parts), marginal / wealth
+        columns, reaches = np.array(dense), np.array(reach)
+        weighted = columns * weights
+        cross = (weighted @ sparse + (weighted @ columns.T) @ reaches / 2).T @ reaches
+        return np.asarray(bend + gram(sparse, weights) + cross + cross.T)
 
 
-def _pool_slopes(pool: TotePool, wins: csc_array, own: Floats) -> tuple[csc_array, Floats]:
-    """∂profit/∂x within a pool: a part on the orders where the bet wins, and one for every bet."""
-    dividend = pool.dividend(wins, own)
-    share = (wins @ (own / (pool.held + own))) * (dividend > 0) / pool.paid
-    share_slope = pool.held / (pool.held + own) ** 2
-    return (wins * share_slope) * dividend[:, None] - wins * share[:, None], share * pool.kept
-
-
-def _pool_hessian(
-    pool: TotePool, wins: csc_array, own: Floats, marginal: Floats, inside: Ints
-) -> Floats:
-    """Σ marginal · ∂²profit/∂x∂x for the bets `inside` of a pool."""
-    dividend, wins = pool.dividend(wins, own), wins[:, inside]
-    held, money = pool.held[inside], (pool.held + own)[inside]
-    live = marginal * (dividend > 0) / pool.paid
-    together = (wins.T @ (diags_array(live) @ wins)).toarray()
-    mixed = (held / money**2)[:, None] * (pool.kept * (wins.T @ live)[:, None] - together)
-    dilution = -2 * held / money**3 * (wins.T @ (marginal * dividend))
-    return np.asarray(mixed + mixed.T + np.diag(dilution))
+def _pool_terms(pool: TotePool, wins: Matrix, own: Floats) -> tuple[Floats, Floats, Floats]:
+    """In each state, the dividend and our share of a change in it; and each share's slope."""
+    dividend, money = pool.dividend(wins, own), pool.held + own
+    return dividend, (wins @ (own / money)) * (dividend > 0) / pool.paid, pool.held / money**2

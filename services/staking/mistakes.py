@@ -1,19 +1,22 @@
 """Ordinary mistakes that read as an edge, and so would get a large stake."""
 
-from collections.abc import Mapping
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from math import isclose
 
 from services.arrays import Floats
 from services.errors import InvalidRequestError
 from services.ordering.model import OrderModel
-from services.ordering.pools import Shape
 from services.ordering.race import Race
+from services.staking.bets import Bet, BetPool, Side
 
+# The runner and odds of bets to win, by their index in the request.
+WinPrices = Mapping[int, tuple[int, float]]
 # A withdrawal of more than this much of the book cuts the other prices.
 _LARGE_WITHDRAWAL = 0.05
 # Totes round their odds, and pay a minimum.
 _TOTE_ROUNDING = 0.05
+# Up to this booksum, an exchange's back and lay prices can be the same to within a tick.
+_EXCHANGE_BOOKSUM = 1.02
 
 
 def choose_method() -> InvalidRequestError:
@@ -35,35 +38,113 @@ def check_exact(model: OrderModel) -> None:
         )
 
 
-def check_can_lose(shape: Shape, race: Race, *path: str | int) -> None:
-    if not shape.ordered and shape.depth >= len(race.starters):
-        raise InvalidRequestError(
-            "cannot_lose",
-            f"pays on the first {shape.depth} of {len(race.starters)} starters, so "
-            "it cannot lose. Runners are probably missing, or fewer places are now paid.",
-            *path,
+def cannot_lose(why: str, advice: str = "") -> InvalidRequestError:
+    return InvalidRequestError("cannot_lose", f"{why}, so it cannot lose. {advice}".strip())
+
+
+def check_can_lose(depth: int, race: Race, ordered: bool = False) -> None:
+    race.check_depth(depth)
+    if not ordered and depth == len(race.starters):
+        raise cannot_lose(
+            f"pays on the first {depth} of {depth} starters",
+            "Runners are probably missing, or fewer places are now paid.",
         )
 
 
-def check_edges(expected_values: Mapping[int, float], most: float) -> None:
-    for index, value in expected_values.items():
-        if value > most:
+def check_shares(bet: Bet) -> None:
+    if bet.commission >= 1:
+        problem = "and it is a share of the winnings, under 1. For 5%, write 0.05."
+        raise InvalidRequestError("out_of_range", problem, "commission", value=bet.commission)
+    if (fraction := bet.place_fraction or 0) > 1:
+        problem = "and it is a share of the win odds, at most 1. For a fifth, write 0.2."
+        raise InvalidRequestError("out_of_range", problem, "place_fraction", value=fraction)
+
+
+def check_returns(returns: Sequence[float], race: Race, lay: bool) -> None:
+    meaning = "A return includes the stake: 0 is a loss, 1 a refund, and a win is the decimal odds."
+    if lay:
+        problem = 'A "custom" bet has no side. Give what a unit of liability returns to the layer.'
+        raise InvalidRequestError("not_for_pool", problem, "side")
+    if (least := min(returns)) < 0:
+        path = ("returns", returns.index(least))
+        raise InvalidRequestError("out_of_range", f"which is a profit. {meaning}", *path, value=least)
+    if max(returns) <= 1:
+        problem = f"are never over 1, so the bet cannot win. {meaning}"
+        raise InvalidRequestError("cannot_win", problem, "returns")
+    if min(returns[runner] for runner in race.starters.tolist()) >= 1:
+        raise cannot_lose("returns 1 or more on every outcome that can happen", meaning)
+
+
+def check_edge(bet: Bet, index: int, expected_value: float, most: float) -> None:
+    if expected_value <= most:
+        return
+    advice = 'For American odds, set format to "american"; otherwise check its runners.'
+    if bet.side == Side.LAY:
+        advice = "A lay's odds are those that its backer gets. Check them, and its runners."
+    elif bet.pool == BetPool.CUSTOM:
+        advice = "Its returns are for a stake of 1, in the order of the outcomes."
+    elif bet.pool == BetPool.TICKET:
+        advice = "Its odds are on the whole stake: divide a dividend by the combinations."
+    problem = (
+        f"would gain {expected_value:,.4g} for each unit staked, over "
+        f"max_expected_value ({most:g}). {advice}"
+    )
+    raise InvalidRequestError("edge_too_large", problem, "bets", index)
+
+
+def check_prices(race: Race, bets: Sequence[Bet], odds: Sequence[float], live: list[int]) -> None:
+    """Refuse prices that belong to another time, another market or the other side."""
+    backs, lays, each_ways = {}, {}, {}
+    for index in live:
+        bet = bets[index]
+        if not bet.runners:
+            continue
+        offer = bet.runners[0], odds[index]
+        if bet.pool == BetPool.WIN:
+            (lays if bet.side == Side.LAY else backs)[index] = offer
+        elif bet.side == Side.BACK and bet.pool == BetPool.EACH_WAY:
+            each_ways[index] = offer
+        elif bet.side == Side.BACK and (bet.places or 1) > 1 and _is_win_price(race, *offer):
+            problem = 'is at its win price. Give the place price, or use the pool "each_way".'
+            raise InvalidRequestError("wrong_market", problem, "bets", index)
+    if len(race.starters) < len(race.priced):
+        _check_repriced(race, backs | each_ways)
+    if lays:
+        _check_lays(race, bets, backs, lays)
+
+
+def _is_win_price(race: Race, runner: int, odds: float) -> bool:
+    return race.decimal_odds is not None and isclose(odds, race.decimal_odds[runner], rel_tol=1e-5)
+
+
+def _check_lays(race: Race, bets: Sequence[Bet], backs: WinPrices, lays: WinPrices) -> None:
+    copied = len(lays) > 1 and all(_is_win_price(race, *offer) for offer in lays.values())
+    if copied and (race.booksum or 0) > _EXCHANGE_BOOKSUM:
+        raise InvalidRequestError(
+            "wrong_side",
+            "The lays are all at the event's own odds, whose margin then reads as an edge. "
+            "Those are prices to back at: give the exchange's lay prices, which are longer.",
+            "bets",
+        )
+    # Bets that pay the same commission are taken to be on one exchange, whose book cannot cross.
+    ordered = sorted(backs.items(), key=lambda item: item[1])
+    best = {(runner, bets[i].commission): odds for i, (runner, odds) in ordered}
+    for index, (runner, odds) in lays.items():
+        if bets[index].commission and odds < (back := best.get((runner, bets[index].commission), 0)):
             raise InvalidRequestError(
-                "edge_too_large",
-                f"would gain {value:,.4g} for each unit staked, over "
-                f'max_expected_value ({most:g}). For American odds, set format to "american"; '
-                "otherwise check its runners.",
+                "wrong_side",
+                f"lays at {odds:g} a runner that is backed at {back:g} with the same commission. "
+                "On one exchange the lay price is the longer, so the two are probably swapped.",
                 *("bets", index),
             )
 
 
-def check_repriced(race: Race, win_bets: Mapping[int, tuple[int, float]]) -> None:
-    """`win_bets` has the runner and odds of each win bet on a starter."""
+def _check_repriced(race: Race, win_bets: WinPrices) -> None:
     withdrawn = 1 - race.win[race.starters].sum()
     if withdrawn <= _LARGE_WITHDRAWAL:
         return
     for index, (runner, odds) in win_bets.items():
-        if race.decimal_odds is not None and np.isclose(odds, race.decimal_odds[runner]):
+        if _is_win_price(race, runner, odds):
             raise InvalidRequestError(
                 "stale_price",
                 f"is still at its price from before {withdrawn:.0%} of the book was "

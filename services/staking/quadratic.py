@@ -1,19 +1,94 @@
-"""The best stakes on a quadratic model, as non-negative least squares."""
+"""The best stakes on a quadratic model."""
 
 import numpy as np
-from scipy.linalg import LinAlgError, cho_factor, cho_solve, cholesky, solve_triangular
+from scipy.linalg import LinAlgError, solve_triangular
+from scipy.linalg.lapack import dposv, dpotrf
 from scipy.optimize import nnls
 
-from services.arrays import Floats
+from services.arrays import Floats, Mask
+from services.job import spend
 
-_MOST_SWAPS = 20
-_MANY_BETS = 300
+_MOST_SWAPS = 12
+_MOST_ROUNDS = 500
+_DAMPINGS = np.logspace(-12, 6, 13).tolist()
 
 
-def maximise_quadratic(curvature: Floats, gradient: Floats, stakes: Floats) -> Floats:
-    """The x ≥ 0 with Σx ≤ 1 that maximises g′d − d′Cd/2, where d = x − stakes."""
-    matrix, aim = _as_least_squares(curvature, gradient, stakes)
-    best = _nonnegative_fit(matrix, aim)
+def maximise_quadratic(
+    curvature: Floats, gradient: Floats, stakes: Floats, most: Floats, cap: float
+) -> Floats:
+    """The x from 0 to `most`, with Σx ≤ cap, that maximises g′d − d′Cd/2, where d = x − stakes.
+
+    The bets held at their bound are found by Júdice and Pires's block pivoting: all that are
+    misplaced move at once while that makes them fewer, and otherwise one does.
+    """
+    curvature = _damped(curvature)
+    if most.min() >= cap:
+        return _maximise_under_cap(curvature, gradient, stakes, cap)
+    full, fewest, tries = stakes >= most, len(stakes) + 1, 0
+    for _ in range(_MOST_ROUNDS):
+        best, free = np.where(full, most, 0), ~full
+        if free.any() and (room := cap - best.sum()) > 0:
+            slope = gradient - curvature @ ((best - stakes) * full)
+            best[free] = _maximise_under_cap(
+                curvature[free][:, free], slope[free], stakes[free], room
+            )
+        slope = gradient - curvature @ (best - stakes)
+        misplaced = np.where(full, slope < slope[free].max(initial=0) - 1e-12, best > most)
+        if not (count := int(misplaced.sum())):
+            return best
+        fewest, tries = (count, 0) if count < fewest else (fewest, tries + 1)
+        full[misplaced if tries < 3 else misplaced.argmax()] ^= True
+    raise LinAlgError
+
+
+def _damped(curvature: Floats) -> Floats:
+    """Positive definite, by as little as it takes: bets can be redundant, pools not concave."""
+    scale = np.diag(abs(curvature.diagonal()) + 1e-30)
+    for damping in _DAMPINGS:
+        spend(_factoring(len(scale)), calls=10)
+        if dpotrf(damped := curvature + damping * scale)[1] == 0:
+            return np.asarray(damped)
+    raise LinAlgError
+
+
+def _factoring(bets: int) -> float:
+    return bets**3 / 500 + bets**2
+
+
+def _maximise_under_cap(curvature: Floats, gradient: Floats, stakes: Floats, cap: float) -> Floats:
+    """Move every misplaced bet in or out at once. That settles unless bets are near redundant."""
+    taken = (stakes > 0) | (gradient >= max(gradient[stakes > 0].max(initial=0), 0))
+    for _ in range(_MOST_SWAPS):
+        spend(_factoring(len(stakes)), calls=30)
+        best, price = _best_of(taken, curvature, gradient, stakes, cap)
+        belongs = np.where(taken, best > 0, gradient - curvature @ (best - stakes) > price)
+        if (belongs == taken).all():
+            return best * (cap / max(best.sum(), cap))
+        taken = belongs
+    spend(len(stakes) ** 3 / 5, calls=200)
+    return cap * _fit_one_by_one(curvature * cap, gradient, stakes / cap)
+
+
+def _best_of(
+    taken: Mask, curvature: Floats, gradient: Floats, stakes: Floats, cap: float
+) -> tuple[Floats, float]:
+    """The best stakes, of either sign, on the bets taken; and what more room would be worth."""
+    best = stakes * taken
+    if not taken.any():
+        return best, 0.0
+    slope = (gradient + curvature @ (stakes - best))[taken]
+    _, steps, failed = dposv(curvature[taken][:, taken], np.array([slope, np.ones(len(slope))]).T)
+    if failed:
+        raise LinAlgError
+    step, retreat = steps.T
+    price = max((best.sum() - cap + step.sum()) / retreat.sum(), 0.0)
+    best[taken] += step - price * retreat
+    return best, price
+
+
+def _fit_one_by_one(curvature: Floats, gradient: Floats, stakes: Floats) -> Floats:
+    """The same with a cap of 1, as non-negative least squares: slower, but sure to end."""
+    best = _nonnegative_fit(*_as_least_squares(curvature, gradient, stakes))
     if best.sum() <= 1:
         return best
     # So Σx = 1. Taking (Σx − 1)²/2 off the model then changes nothing, but bounds an arbitrage.
@@ -28,42 +103,10 @@ def maximise_quadratic(curvature: Floats, gradient: Floats, stakes: Floats) -> F
 
 def _as_least_squares(curvature: Floats, gradient: Floats, stakes: Floats) -> tuple[Floats, Floats]:
     """A and y such that the model is −|Ax − y|²/2, up to a constant."""
-    scale = np.sqrt(abs(np.diag(curvature)) + 1e-30)
-    root = _upper_root(curvature / scale / scale[:, None]) * scale
+    root = dpotrf(_damped(curvature))[0]
     return root, root @ stakes + solve_triangular(root, gradient, trans="T")
 
 
-def _upper_root(matrix: Floats) -> Floats:
-    """Cholesky's factor, damped as little as it takes: bets can be redundant, pools not concave."""
-    for damping in np.logspace(-12, 6, 13):
-        try:
-            return np.asarray(cholesky(matrix + damping * np.eye(len(matrix))))
-        except LinAlgError:
-            continue
-    raise LinAlgError
-
-
 def _nonnegative_fit(matrix: Floats, aim: Floats) -> Floats:
-    """SciPy's solver takes in one bet at a time, which is slow when a thousand belong."""
-    lengths, bets = np.linalg.norm(matrix, axis=0) + 1e-300, matrix.shape[1]
-    best = _swap_in_blocks(matrix / lengths, aim) if bets > _MANY_BETS else None
-    if best is None:
-        best = nnls(matrix / lengths, aim, maxiter=30 * bets + 100)[0]
-    return np.asarray(best / lengths)
-
-
-def _swap_in_blocks(matrix: Floats, aim: Floats) -> Floats | None:
-    """Move every misplaced bet in or out at once. None if that does not settle."""
-    gram, pull = matrix.T @ matrix, aim @ matrix
-    taken = np.ones(len(gram), bool)
-    for _ in range(_MOST_SWAPS):
-        best = np.zeros(len(gram))
-        try:
-            best[taken] = cho_solve(cho_factor(gram[np.ix_(taken, taken)]), pull[taken])
-        except LinAlgError:
-            return None
-        belongs = np.where(taken, best > 0, pull > gram @ best)
-        if (belongs == taken).all():
-            return best
-        taken = belongs
-    return None
+    lengths = np.linalg.norm(matrix, axis=0) + 1e-300
+    return np.asarray(nnls(matrix / lengths, aim, maxiter=30 * len(lengths) + 100)[0] / lengths)

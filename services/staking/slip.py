@@ -1,141 +1,105 @@
-"""A betting slip: every bet on offer, fixed or tote, checked against the race."""
+"""A betting slip: the bets on one event, checked against it and reduced to what they return."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import perm
+from math import inf, nan
+from typing import NamedTuple
 
 import numpy as np
 
-from services.errors import InvalidRequestError
+from services.arrays import Floats
+from services.errors import BooksumError, InvalidOddsError, InvalidRequestError
 from services.job import check_limit, spend
-from services.ordering.race import Race
-from services.staking.bets import Bet, Selection, SingleRunner, place_shape, select
-from services.staking.growth import TotePool
-from services.staking.mistakes import check_can_lose, check_repriced, check_tote_odds
+from services.notices import Notice, WarningCode
+from services.odds import Blanks, OddsFormat, read_markets
+from services.ordering.model import OrderModel
+from services.ordering.race import Race, RaceCard
+from services.staking.bets import Bet, Side
+from services.staking.kinds import Leg, read_legs
+from services.staking.mistakes import check_exact, check_prices, choose_method
 
 
-@dataclass(frozen=True)
-class Tote:
-    take: float
-    totals: Mapping[str, float]
-    place_pool: Sequence[float | None] | None
-    show_pool: Sequence[float | None] | None
+class Event(NamedTuple):
+    """A race or a match, and the bets on offer."""
+
+    card: RaceCard
+    model: OrderModel
+    bets: Sequence[Bet]
+    max_expected_value: float = 10.0
+    name: str | None = None
+
+
+class Column(NamedTuple):
+    """A bet that can be given a stake."""
+
+    legs: list[Leg]
+    lay: bool = False
+    commission: float = 0.0
+    max_stake: float = inf
 
 
 @dataclass
 class Slip:
-    """One column for each live bet of the request, and then for each place and show bet."""
+    """A column for each live bet of the request, and then for each place and show bet of a tote."""
 
+    event: Event
     race: Race
-    bankroll: float
-    bets: int
-    selections: list[Selection] = field(default_factory=list)
-    odds: list[float] = field(default_factory=list)
-    pools: list[TotePool] = field(default_factory=list)
+    columns: list[Column] = field(default_factory=list)
     # The request's index of each of the first columns.
     live: list[int] = field(default_factory=list)
-    # The place and show pools, by the number of places that they pay.
-    runner_pools: dict[int, TotePool] = field(default_factory=dict)
 
-    @property
-    def depth(self) -> int:
-        return max((selection.shape.depth for selection in self.selections), default=1)
+    def by_bet(self, by_column: Floats, void: float = 0.0) -> Floats:
+        """Values in the order of the request's bets."""
+        values = np.full(len(self.event.bets), void)
+        values[self.live] = by_column[: len(self.live)]
+        return values
 
-    def check_size(self) -> None:
-        orders, bets = perm(len(self.race.starters), self.depth), len(self.selections)
-        advice = "Leave out the bets that reach the deepest position."
-        check_limit("max_combinations_held", orders, "finishing orders", "bets", advice=advice)
-        check_limit("max_stake_cells", orders * bets, "orders × bets", "bets", advice=advice)
-        spend(100 * orders + orders * bets)
+    def warnings(self) -> list[Notice]:
+        if len(self.live) == len(self.event.bets):
+            return self.race.warnings
+        void = sorted(set(range(len(self.event.bets))) - set(self.live))
+        detail = f"These bets name a runner that does not start, and get no stake: {void}."
+        return [*self.race.warnings, Notice(WarningCode.WITHDRAWN_RUNNER, detail)]
 
 
-def write_slip(
-    race: Race, bets: Sequence[Bet], odds: Sequence[float], tote: Tote | None, bankroll: float
-) -> Slip:
-    slip, numbers = Slip(race, bankroll, len(bets)), race.starter_numbers()
+def write_slip(event: Event, in_tote: bool = False) -> Slip:
+    card, bets = event.card, event.bets
+    check_limit("max_bets", len(bets), "bets", "bets")
+    spend(calls=60 + 10 * len(bets))
+    race = card.read()
+    if card.odds and not (card.method or in_tote or card.terms.format is OddsFormat.AMOUNT):
+        raise choose_method()
+    if not (bets or in_tote):
+        problem = "is empty. Give a bet, or in /stake a tote place or show pool."
+        raise InvalidRequestError("required", problem, "bets")
+    odds, slip, numbers = _read_odds(bets, card), Slip(event, race), race.starter_numbers()
     for index, bet in enumerate(bets):
-        if selection := select(bet, index, race, numbers):
-            slip.selections.append(selection)
-            slip.odds.append(odds[index])
+        try:
+            legs = read_legs(bet, odds[index], race, numbers)
+        except BooksumError as error:
+            raise error.within("bets", index) from None
+        if legs:
+            most = inf if bet.max_stake is None else bet.max_stake
+            slip.columns.append(Column(legs, bet.side == Side.LAY, bet.commission, most))
             slip.live.append(index)
-    wins = [index for index in slip.live if bets[index].pool == SingleRunner.WIN]
-    check_repriced(race, {index: (bets[index].runners[0], odds[index]) for index in wins})
-    if tote is not None:
-        for pool, total in tote.totals.items():
-            _pool_bets(slip, bets, pool, total, 1 - tote.take)
-        for places, name, money in (
-            (2, "place_pool", tote.place_pool),
-            (3, "show_pool", tote.show_pool),
-        ):
-            if money is not None:
-                _offer_places(slip, places, name, money, 1 - tote.take)
-        if not (tote.totals or slip.runner_pools):
-            raise InvalidRequestError(
-                "required",
-                "names no pool. Give totals, place_pool or show_pool, or leave it out.",
-                "tote",
-            )
-    if not (bets or slip.runner_pools):
-        raise InvalidRequestError(
-            "required", "is empty. Give a bet, or a tote place or show pool.", "bets"
-        )
+    check_prices(race, bets, odds, slip.live)
+    check_exact(event.model)
     return slip
 
 
-def _pool_bets(slip: Slip, bets: Sequence[Bet], pool: str, total: float, kept: float) -> None:
-    """Move the bets of a pool with one winning combination from fixed odds to the tote."""
-    if all(bet.pool != pool for bet in bets):
-        raise InvalidRequestError(
-            "no_effect",
-            "is given, but no bet is in that pool. Leave it out.",
-            *("tote", "totals", pool),
-        )
-    columns: dict[Selection, int] = {}
-    for column, index in enumerate(slip.live):
-        if bets[index].pool == pool:
-            first = columns.setdefault(slip.selections[column], column)
-            if first != column:
-                raise InvalidRequestError(
-                    "repeated",
-                    f"repeats bets[{slip.live[first]}], and a combination has one "
-                    "price in a tote pool.",
-                    *("bets", index),
-                )
-    members, total = np.array(list(columns.values()), int), total / slip.bankroll
-    if columns:
-        combinations = next(iter(columns)).shape.combinations(len(slip.race.starters))
-        check_tote_odds(np.array(slip.odds)[members], combinations, kept, pool)
-    held = kept * total / np.array(slip.odds)[members]
-    for column in members:
-        slip.odds[column] = 1.0
-    if len(members):
-        slip.pools.append(TotePool(members, held, total, kept, paid=1))
-
-
-def _offer_places(
-    slip: Slip, places: int, name: str, money: Sequence[float | None], kept: float
-) -> None:
-    race = slip.race
-    race.check_depth(places, "tote", name)
-    if len(money) != len(race.win):
-        raise InvalidRequestError(
-            "wrong_length",
-            f"has {len(money)} amounts, and the race has {len(race.win)} runners.",
-            *("tote", name),
-        )
-    for runner in race.starters.tolist():
-        if (money[runner] or 0) < 1e-9:
-            raise InvalidRequestError(
-                "out_of_range",
-                "and the money on a starter must be above 0.",
-                *("tote", name, runner),
-                value=money[runner],
-            )
-    check_can_lose(place_shape(places), race, "tote", name)
-    # Money on a withdrawn runner is refunded, so it is no part of the pool.
-    held = np.array(money, float)[race.starters] / slip.bankroll
-    columns = len(slip.selections) + np.arange(len(held))
-    slip.runner_pools[places] = TotePool(columns, held, float(held.sum()), kept, places)
-    slip.pools.append(slip.runner_pools[places])
-    slip.selections += [Selection(place_shape(places), (n,)) for n in range(len(held))]
-    slip.odds += [1.0] * len(held)
+def _read_odds(bets: Sequence[Bet], card: RaceCard) -> list[float]:
+    """The bets' decimal odds. Money in a pool is no price, so beside it they are decimal."""
+    odds_format = None if card.terms.format is OddsFormat.AMOUNT else card.terms.format
+    priced = [index for index, bet in enumerate(bets) if bet.odds is not None]
+    prices, odds = [bets[index].odds for index in priced], [nan] * len(bets)
+    offers = read_markets(prices, np.array([len(prices)]), odds_format, blanks=Blanks.MISSING)
+    if error := offers.errors.get(0):
+        path = ("bets", priced[int(error.path[0])], "odds")
+        raise InvalidOddsError(error.reason, error.problem, *path, value=error.value)
+    for index, value in zip(priced, offers.decimal_odds.tolist(), strict=True):
+        # A lay at odds of 1 risks nothing.
+        if not (1 + 1e-9 if bets[index].side == Side.LAY else 1) <= value <= 1e9:
+            problem, path = "which is no price to bet at.", ("bets", index, "odds")
+            raise InvalidOddsError("out_of_range", problem, *path, value=bets[index].odds)
+        odds[index] = value
+    return odds
