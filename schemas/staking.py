@@ -33,7 +33,8 @@ _TOTALS = create_model(
 _GIVEN = AfterValidator(lambda totals: {pool: money for pool, money in totals if money})
 write_as(PoolTotals, Annotated[_TOTALS, _GIVEN])
 if TYPE_CHECKING:
-    BetSchema, ToteSchema = Bet, Tote
+    BetSchema = Bet
+    ToteSchema = Tote
 else:
     BetSchema, ToteSchema = wire_type(Bet), wire_type(Tote)
 
@@ -119,7 +120,10 @@ class SlateRequest(EventOptions):
     model_config = example(
         {
             "events": [
-                {"probabilities": [0.55, 0.45], "bets": [{"pool": "win", "runners": [0], "odds": 2}]},
+                {
+                    "probabilities": [0.55, 0.45],
+                    "bets": [{"pool": "win", "runners": [0], "odds": 2}],
+                },
                 {
                     "probabilities": [0.45, 0.25, 0.3],
                     "bets": [

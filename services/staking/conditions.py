@@ -26,7 +26,7 @@ class Pricer:
     def placed(self) -> Floats:
         """The chance of each runner to be in each position or better."""
         self._afford(max(self.model.ranks_cost(self.solved.runners, self.places)))
-        return self.solved.ranks(self.places)[0].cumsum(axis=1)
+        return np.cumsum(self.solved.ranks(self.places)[0], axis=1)
 
     def ticket(self, allowed: Allowed) -> float:
         self._afford(max(self.model.ticket_cost(self.solved.runners, allowed)))

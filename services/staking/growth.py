@@ -64,7 +64,9 @@ class Growth(Objective):
         fixed = chosen.copy()
         for pool, _ in self._pools:
             fixed[pool.bets] = False
-        order = np.concatenate([fixed.nonzero()[0], *(p.bets[chosen[p.bets]] for p, _ in self._pools)])
+        order = np.concatenate(
+            [fixed.nonzero()[0], *(p.bets[chosen[p.bets]] for p, _ in self._pools)]
+        )
         bend = sum(
             self._bend(rows, stakes, wealth[rows], order, int(fixed.sum()))
             for rows in slices(states, BLOCK_CELLS // bets)

@@ -39,7 +39,8 @@ class Stakes(EventStakes):
 def size_bets(event: Event, staking: Staking, tote: Tote | None = None) -> Stakes:
     slip = write_slip(event, in_tote=tote is not None)
     pools = open_pools(slip, tote, staking.bankroll) if tote else []
-    payoffs, money, value, warnings = None, np.zeros(0), 0.0, slip.warnings()
+    money: Floats = np.zeros(0)
+    payoffs, value, warnings = None, 0.0, slip.warnings()
     if slip.columns:
         payoffs = find_payoffs(slip, plan_payoffs(slip))
         growth, fixed = Growth(payoffs, pools), payoffs.expected_values

@@ -1,6 +1,6 @@
 """Ordinary mistakes that read as an edge, and so would get a large stake."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import isclose
 
 from services.arrays import Floats
@@ -10,7 +10,7 @@ from services.ordering.race import Race
 from services.staking.bets import Bet, BetPool, Side
 
 # The runner and odds of bets to win, by their index in the request.
-WinPrices = Mapping[int, tuple[int, float]]
+WinPrices = dict[int, tuple[int, float]]
 # A withdrawal of more than this much of the book cuts the other prices.
 _LARGE_WITHDRAWAL = 0.05
 # Totes round their odds, and pay a minimum.
@@ -67,7 +67,9 @@ def check_returns(returns: Sequence[float], race: Race, lay: bool) -> None:
         raise InvalidRequestError("not_for_pool", problem, "side")
     if (least := min(returns)) < 0:
         path = ("returns", returns.index(least))
-        raise InvalidRequestError("out_of_range", f"which is a profit. {meaning}", *path, value=least)
+        raise InvalidRequestError(
+            "out_of_range", f"which is a profit. {meaning}", *path, value=least
+        )
     if max(returns) <= 1:
         problem = f"are never over 1, so the bet cannot win. {meaning}"
         raise InvalidRequestError("cannot_win", problem, "returns")
@@ -94,7 +96,9 @@ def check_edge(bet: Bet, index: int, expected_value: float, most: float) -> None
 
 def check_prices(race: Race, bets: Sequence[Bet], odds: Sequence[float], live: list[int]) -> None:
     """Refuse prices that belong to another time, another market or the other side."""
-    backs, lays, each_ways = {}, {}, {}
+    backs: WinPrices = {}
+    lays: WinPrices = {}
+    each_ways: WinPrices = {}
     for index in live:
         bet = bets[index]
         if not bet.runners:
@@ -130,7 +134,9 @@ def _check_lays(race: Race, bets: Sequence[Bet], backs: WinPrices, lays: WinPric
     ordered = sorted(backs.items(), key=lambda item: item[1])
     best = {(runner, bets[i].commission): odds for i, (runner, odds) in ordered}
     for index, (runner, odds) in lays.items():
-        if bets[index].commission and odds < (back := best.get((runner, bets[index].commission), 0)):
+        if bets[index].commission and odds < (
+            back := best.get((runner, bets[index].commission), 0)
+        ):
             raise InvalidRequestError(
                 "wrong_side",
                 f"lays at {odds:g} a runner that is backed at {back:g} with the same commission. "

@@ -46,7 +46,7 @@ def find_payoffs(slip: Slip, plan: Listing) -> Payoffs:
     at_risk = liability(share, odds, laid)
     risk = np.where(lay, np.bincount(bet, at_risk), 1)
     won = net * at_risk / risk[bet]
-    base, change = np.bincount(bet, won * laid), np.where(laid, -won, won)
+    base, change = np.bincount(bet, won * laid).astype(float), np.where(laid, -won, won)
     exact = states.exact[condition]
     pays = np.minimum(np.bincount(bet, exact * counted), 1)
     chances, returns = _tabulate(states, condition, bet, change, base)

@@ -1,4 +1,4 @@
-"""What one event and a slate share: the bankroll's rules, and how an event's stakes are reported."""
+"""What one event and a slate share: the bankroll's rules, and the report on an event."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -76,5 +76,10 @@ def report(slip: Slip, payoffs: Payoffs | None, money: Floats) -> EventStakes:
         # Dividing by the risk can leave a stake a last digit over its limit.
         stakes = np.minimum(money / payoffs.risk, [column.max_stake for column in slip.columns])
         chances, values = payoffs.probabilities, payoffs.expected_values
-    by_bet = slip.by_bet(stakes), slip.by_bet(money), slip.by_bet(chances), slip.by_bet(values, -1.0)
+    by_bet = (
+        slip.by_bet(stakes),
+        slip.by_bet(money),
+        slip.by_bet(chances),
+        slip.by_bet(values, -1.0),
+    )
     return EventStakes(slip.race.method, slip.event.model, *by_bet)

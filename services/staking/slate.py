@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import issparse
 
+from services.arrays import Floats
 from services.errors import BooksumError, InvalidRequestError
 from services.job import check_limit, spend
 from services.notices import Notice, WarningCode
@@ -57,7 +58,8 @@ def size_slate(events: Sequence[Event], staking: Staking) -> SlateStakes:
         with in_event(index):
             slips.append(write_slip(event))
     payoffs = _find_all_payoffs(slips)
-    money, value, warnings = np.zeros(0), 0.0, _warnings(slips, payoffs)
+    money: Floats = np.zeros(0)
+    value, warnings = 0.0, _warnings(slips, payoffs)
     if payoffs:
         growth = SlateGrowth(list(payoffs.values()))
         shares, capped = staking.size(growth, np.concatenate([p.most for p in payoffs.values()]))
@@ -100,7 +102,9 @@ def _check_names(events: Sequence[Event]) -> None:
                 f"and so is that of events[{earlier}]. Events are taken to be independent, so one "
                 "that is given twice is staked twice. Put all its bets in one event."
             )
-            raise InvalidRequestError("repeated", problem, "events", index, "name", value=event.name)
+            raise InvalidRequestError(
+                "repeated", problem, "events", index, "name", value=event.name
+            )
 
 
 def _warnings(slips: Sequence[Slip], payoffs: dict[int, Payoffs]) -> list[SlateNotice]:

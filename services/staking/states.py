@@ -81,7 +81,9 @@ def _evident_states(conditions: Sequence[Condition], starters: int) -> Mask | No
 
 def find_states(plan: Listing, race: Race, model: OrderModel) -> States:
     conditions, starters = plan.conditions, len(race.starters)
-    spend(plan.rows * (len(conditions) + starters + 20 * plan.depth) / 5, calls=10 * len(conditions))
+    spend(
+        plan.rows * (len(conditions) + starters + 20 * plan.depth) / 5, calls=10 * len(conditions)
+    )
     if plan.depth == 1 and starters == len(race.priced):
         return _listed(conditions, permutations(starters, 1), race.win[race.starters], starters)
     places = max((c.depth for c in conditions if isinstance(c, Among)), default=1)
