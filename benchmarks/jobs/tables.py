@@ -30,7 +30,9 @@ def as_parquet(rows):
 def ratios(ours, peer):
     odds = inputs.markets(100_000)
     batch, options = as_json("/shin/batch", odds=odds), {"odds_columns": list("abc")}
-    arrow = as_form("/implied/file", [as_arrow([list("abc"), *odds.tolist()])], output="arrow", **options)
+    arrow = as_form(
+        "/implied/file", [as_arrow([list("abc"), *odds.tolist()])], output="arrow", **options
+    )
     priced = pl.read_ipc(send(connect(ours.port), arrow)).select("^probability_.*$")
     same(priced.to_numpy(), ask(peer, batch)["probabilities"], 1e-9)
     faster("100,000 markets, Arrow to Arrow", "`shin`", (ours, arrow), (peer, batch), 80)
@@ -50,7 +52,11 @@ def sweep(server):
     yield "`/implied/file`, CSV, rows", rows, season("/implied/file", inputs.as_csv)
     yield "`/implied/file`, xlsx, rows", rows, season("/implied/file", inputs.as_xlsx)
     for output, write in (("parquet", as_parquet), ("arrow", as_arrow)):
-        yield f"`/implied/file`, {output}, rows", rows, season("/implied/file", write, output=output)
+        yield (
+            f"`/implied/file`, {output}, rows",
+            rows,
+            season("/implied/file", write, output=output),
+        )
     yield (
         "`/implied/file`, a row for each runner, races",
         rows,
@@ -84,14 +90,18 @@ def extremes():
 
     def build(over):
         notes = {f"note {n}": "x" * 16 for n in range(14 + over)}
-        frame = pl.select(a=pl.repeat(1.5, 10**6), b=2.6, **{k: pl.lit(v) for k, v in notes.items()})
+        frame = pl.select(
+            a=pl.repeat(1.5, 10**6), b=2.6, **{k: pl.lit(v) for k, v in notes.items()}
+        )
         frame.write_parquet(out := io.BytesIO())
         return as_form("/implied/file", [("data.parquet", out.getvalue())], odds_columns=["a", "b"])
 
     yield "max_cells", "Parquet of 1,000,000 rows and 16 columns, priced as CSV", build
 
     def build(over):
-        return as_form("/columns", [inputs.as_csv([["a", "b"], *[[1.5, 2.6]] * (3_999_999 + over)])])
+        return as_form(
+            "/columns", [inputs.as_csv([["a", "b"], *[[1.5, 2.6]] * (3_999_999 + over)])]
+        )
 
     yield "max_cells", "CSV of 4,000,000 rows, its columns listed", build
 

@@ -19,7 +19,7 @@ from services.tables.layouts.events import count_events
 from services.tables.layouts.football import Fixtures
 from services.tables.layouts.markets import check_sizes, read_market_rows, row_by_row
 from services.tables.layouts.outcomes import read_results, read_scores, read_yes_or_no
-from services.tables.layouts.published import recognise
+from services.tables.layouts.published import recognise, usual_columns
 from services.tables.options import Columns
 from services.tables.reading.sheet import having
 from services.tables.reading.table import Table
@@ -37,7 +37,7 @@ def calibrate_table(files: Files, columns: Columns, question: Question, plan: Pl
     """`plan` gets its covariates, factors and groups from the table."""
     if columns.probability_column:
         return _calibrate_forecasts(files, columns, plan)
-    found = read_market_rows(files, columns, _ADVICE)
+    found = read_market_rows(files, columns, _ADVICE, usual_columns(columns))
     markets, table = found.markets, found.markets.table
     check_sizes(markets)
     refuse_leaks(table, found.layout, columns)

@@ -31,7 +31,7 @@ def describe_columns(files: Files) -> TableDescription:
     columns = []
     for key in dict.fromkeys(key for positions in titled for key in positions if key):
         sheet = next(sheet for sheet in table.sheets if key in sheet.positions)
-        cells = sheet.frame.to_series(sheet.positions[key][0]).drop_nulls().head(_CELLS_SAMPLED)
+        cells = sheet.column(sheet.positions[key][0]).drop_nulls().head(_CELLS_SAMPLED)
         values, codes = distinct(cells)
         sample = [values[code].strip() for code in codes if as_key(values[code]) not in MISSING]
         examples = [shorten(value) for value in dict.fromkeys(sample)][:_EXAMPLES]

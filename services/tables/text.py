@@ -40,7 +40,8 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 def distinct(cells: pl.Series) -> tuple[list[str], Ints]:
     """The different texts in order of appearance, with "" for a blank, and each cell's index."""
-    text = as_text(cells).fill_null("")
+    text = as_text(cells)
+    text = text.fill_null("") if text.has_nulls() else text
     values = text.unique(maintain_order=True)
     return values.to_list(), text.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp)
 

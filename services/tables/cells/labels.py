@@ -48,7 +48,8 @@ def is_blank(table: Table, column: str) -> Mask:
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
         return is_among(table, column, MISSING, optional=True)
-    return numbers.is_nan().fill_null(True).to_numpy()
+    blank: Mask = np.isnan(numbers.to_numpy())
+    return blank
 
 
 def decode(

@@ -146,12 +146,13 @@ def _infer_mark(
 ) -> DecimalMark | None:
     """The mark that the column's other numbers use, or else those in the sheet's first rows."""
     if not marks:
-        cells = {c for row in sheet.frame.head(_ROWS_SAMPLED).rows() for c in row if type(c) is str}
+        rows = sheet.sample(np.arange(min(len(sheet.lines), _ROWS_SAMPLED)))
+        cells = {cell for row in rows for cell in row if isinstance(cell, str)}
         marks = {m for found in map(read_cell, cells) for m in found if m and len(found) == 1}
     if len(marks) == 1:
         return marks.pop()
     # 1.500 may be fifteen hundred in a sum of money, or in the countries that use semicolons.
-    text = as_text(sheet.frame.to_series(sheet.positions[as_key(column)][0]))
+    text = as_text(sheet.column(sheet.positions[as_key(column)][0]))
     money = table.files.format is OddsFormat.AMOUNT
     return None if money or sheet.separator == ";" or text.str.contains(",").any() else _POINT
 

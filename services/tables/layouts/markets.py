@@ -72,8 +72,13 @@ class PricedRows:
         return int(self.markets.rows[self.markets.starts[market] + outcome]), self.odds_columns[0]
 
 
-def read_market_rows(files: Files, columns: Columns, advice: str) -> PricedRows:
-    """`advice` names the options that would read a table that is not recognised."""
+def read_market_rows(
+    files: Files, columns: Columns, advice: str, likely: Sequence[str] = ()
+) -> PricedRows:
+    """`advice` names the options that would read a table that is not recognised.
+
+    `likely` is as for `Table`.
+    """
     if columns.given("odds_column market_column rows_per_market"):
         kind = "with a row for each selection"
         columns.refuse("odds_columns bookmaker market", f"in a table {kind}, which has odds_column")
@@ -92,7 +97,7 @@ def read_market_rows(files: Files, columns: Columns, advice: str) -> PricedRows:
                 "too_few_columns", f"is {list_names(names)}, {problem}", "odds_columns"
             )
         check_limit("max_outcomes", len(names), "odds columns", "odds_columns")
-    table = Table(files, having(names) if names else published.is_published_header)
+    table = Table(files, having(names) if names else published.is_published_header, likely)
     table.require(names)
     layout = published.recognise(table, names)
     if not names:

@@ -1,7 +1,8 @@
 """The layouts of football-data.co.uk and tennis-data.co.uk, which need no options."""
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Collection, Sequence, Set
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from services.arrays import Floats
 from services.errors import InvalidFileError, InvalidRequestError, quote
 from services.tables.cells.labels import is_blank
 from services.tables.cells.numbers import read_numbers
-from services.tables.options import FootballMarket
+from services.tables.options import Columns, FootballMarket
 from services.tables.reading.sheet import Sheet, unreadable
 from services.tables.reading.table import Table, describe_header
 from services.tables.results import LayoutName
@@ -62,7 +63,7 @@ def is_published_header(keys: Set[str]) -> bool:
     """Cells of data may say "Winner" and "Loser" too, so a header needs dates or odds as well."""
     sides = any(keys >= set(pair) for pair in (*_SIDES, ("winner", "loser")))
     suffixes = (*_SUFFIXES.values(), _TENNIS_SUFFIXES)
-    return sides and ("date" in keys or any(_prefixes(list(keys), ends) for ends in suffixes))
+    return sides and ("date" in keys or any(_prefixes(keys, ends) for ends in suffixes))
 
 
 def recognise(table: Table, odds_columns: Sequence[str] = ()) -> LayoutName | None:
@@ -74,6 +75,15 @@ def recognise(table: Table, odds_columns: Sequence[str] = ()) -> LayoutName | No
     return layouts.pop()
 
 
+def usual_columns(columns: Columns) -> list[str]:
+    """Those that the calibration of a football file reads, if its first bookmaker is full."""
+    if columns.odds_columns:
+        return []
+    prices = [(columns.bookmaker or _PREFERRED[0]) + end for end in _SUFFIXES[columns.market]]
+    fixtures = [*chain(*_SIDES, *_OTHER_NAMES.items()), "date", "season", "country"]
+    return [*prices, *fixtures, *columns.covariates, *columns.factors]
+
+
 def list_bookmakers(
     table: Table, layout: LayoutName | None, market: FootballMarket = FootballMarket.RESULT
 ) -> list[Bookmaker]:
@@ -82,7 +92,7 @@ def list_bookmakers(
         raise InvalidRequestError("unused_option", "is only for football files.", "market")
     suffixes = _TENNIS_SUFFIXES if layout is LayoutName.TENNIS else _SUFFIXES[market]
     sheets = table.sheets if layout else []
-    prefixes = dict.fromkeys(p for s in sheets for p in _prefixes(list(s.positions), suffixes))
+    prefixes = dict.fromkeys(p for s in sheets for p in _prefixes(s.positions, suffixes))
     renamed = {p: new for p, new in _SAME_PREFIX.items() if new not in prefixes}
     return [Bookmaker(renamed.get(p, p), [p + end for end in suffixes]) for p in prefixes]
 
@@ -163,7 +173,9 @@ def _recognise(sheet: Sheet, odds_columns: Set[str]) -> LayoutName | None:
     return LayoutName.TENNIS if "winner" in positions and "loser" in positions else None
 
 
-def _prefixes(keys: list[str], suffixes: Sequence[str]) -> list[str]:
-    ends, present = [suffix.lower() for suffix in suffixes], set(keys)
-    stems = (key.removesuffix(ends[0]) for key in keys if key.endswith(ends[0]))
-    return [stem.upper() for stem in stems if present.issuperset([stem + end for end in ends])]
+def _prefixes(keys: Collection[str], suffixes: Sequence[str]) -> list[str]:
+    first, *others = (suffix.lower() for suffix in suffixes)
+    stems = [key.removesuffix(first) for key in keys if key.endswith(first)]
+    for end in others:
+        stems = [stem for stem in stems if stem + end in keys]
+    return [stem.upper() for stem in stems]

@@ -1,9 +1,7 @@
 """Parquet and Arrow, whose columns keep their types."""
 
-import io
 import struct
 
-import numpy as np
 import polars as pl
 
 from services.errors import quote
@@ -13,6 +11,7 @@ from services.tables.reading.sheet import Sheet, numbered, unreadable
 from services.tables.uploads import Upload
 
 PARQUET, ARROW_FILE, ARROW_STREAM = b"PAR1", b"ARROW1\0\0", b"\xff\xff\xff\xff"
+_TEXT = (pl.String, pl.Categorical, pl.Enum)
 _DAMAGED = (
     *(pl.exceptions.PolarsError, pl.exceptions.PanicException, struct.error),
     *(LookupError, OSError, OverflowError, RecursionError, TypeError, ValueError),
@@ -24,19 +23,18 @@ def read_columnar(upload: Upload, header: bool, budget: Budget) -> Sheet:
     try:
         frame = _unpack(upload, budget)
         # A text that the file holds once may be in every row.
-        texts = [cells for cells in frame if cells.dtype in (pl.String, pl.Categorical, pl.Enum)]
+        texts = [cells for cells in frame if cells.dtype in _TEXT]
         sizes = ((c.str if c.dtype == pl.String else c.cat).len_bytes() for c in texts)
         Budget().spend_unpacked(sum(int(size.cast(pl.Int64).sum()) for size in sizes))
     except _DAMAGED as error:
         problem = f"cannot be read as Parquet or Arrow: {quote(str(error))}."
         raise unreadable(upload.name, "damaged_file", problem) from None
-    frame = frame.cast({cells.name: pl.String for cells in texts})
-    titles, lines = frame.columns if header else numbered(frame.width), np.arange(frame.height) + 1
-    return Sheet(upload.name, titles, frame, lines, np.zeros(frame.height, bool))
+    columns = [cells.cast(pl.String) if cells.dtype in _TEXT else cells for cells in frame]
+    return Sheet.of(upload.name, frame.columns if header else numbered(frame.width), columns, 1)
 
 
 def _unpack(upload: Upload, budget: Budget) -> pl.DataFrame:
-    content, source = upload.content, io.BytesIO(upload.content)
+    content = upload.content
     if content.startswith(PARQUET):
         measure, read = measure_parquet, pl.read_parquet
     else:
@@ -45,7 +43,7 @@ def _unpack(upload: Upload, budget: Budget) -> pl.DataFrame:
     size = measure(content)
     budget.spend_cells(size.rows, size.columns, size.cells)
     budget.spend_unpacked(size.unpacked)
-    frame = read(source)
+    frame = read(content)
     for name, dtype in frame.schema.items():
         if dtype.is_nested() or isinstance(dtype, pl.Binary | pl.BaseExtension):
             problem = f"has the column {quote(name)}, whose cells are {quote(str(dtype))}."

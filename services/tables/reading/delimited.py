@@ -2,9 +2,10 @@
 
 import csv
 import io
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Set
+from dataclasses import dataclass, field
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,6 @@ from services.tables.reading.sheet import (
     Sheet,
     guess_header,
     numbered,
-    tidy,
     unreadable,
 )
 from services.tables.text import as_key
@@ -30,70 +30,80 @@ _SEPARATORS = "\t;|,"
 # Left to choose among every code page, the library takes Western European names for other scripts.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MOST_HEADER_LINES = 50
+_LINES_SEARCHED = HEADER_SEARCH_ROWS + _MOST_HEADER_LINES
 
 
-class Body(NamedTuple):
-    """A `Sheet` whose cells are still to be read."""
+@dataclass
+class _Batch:
+    """The rows of files of like width. For 18 seasons, one call takes half the time of 18."""
 
-    name: str
-    titles: list[str]
-    # An empty line, and then the rows, in UTF-8 and strictly quoted.
-    content: bytes
-    lines: Ints
-    stray: Mask
     separator: str
+    contents: list[bytes] = field(default_factory=list)
+    height: int = 0
+    width: int = 0
+    likely: set[int] = field(default_factory=set)
+    columns: dict[int, pl.Series] = field(default_factory=dict)
+
+    def read(self, position: int) -> pl.Series:
+        if position not in self.columns:
+            wanted = self.likely if position in self.likely else range(self.width)
+            positions = sorted(set(wanted).difference(self.columns))
+            frame = pl.read_csv(
+                b"".join(self.contents),
+                columns=positions,
+                has_header=False,
+                separator=self.separator,
+                schema=dict.fromkeys(numbered(positions[-1] + 1), pl.String),
+                missing_columns="insert",
+                extra_columns="ignore",
+                truncate_ragged_lines=True,
+            )
+            self.columns.update(zip(positions, frame.rechunk(), strict=True))
+        return self.columns[position]
 
 
-def find_body(upload: Upload, files: Files, is_header: IsHeader, budget: Budget) -> Body:
-    text, searched = _decode(upload, files.encoding), HEADER_SEARCH_ROWS + _MOST_HEADER_LINES
-    opening = [f"{line}\n" for line in text.split("\n", searched)[:searched]]
-    separator, titles, above = _find_header(opening, is_header, files.header)
+class TextReader:
+    """Add every file before reading a column of any.
+
+    The `likely` columns are read in one pass, and all the others in a second, if any is asked for.
+    """
+
+    def __init__(self, files: Files, is_header: IsHeader, likely: Set[str], budget: Budget) -> None:
+        self._files, self._is_header, self._likely, self._budget = files, is_header, likely, budget
+        self._batches: dict[tuple[str, int], _Batch] = {}
+
+    def add(self, upload: Upload) -> Sheet:
+        separator, titles, above, content = _open(upload, self._files, self._is_header)
+        if (marks := _find_marks(content, separator)) is None:
+            content = _requote(upload.name, content, separator, above)
+            marks = _find_marks(content, separator)
+        assert marks is not None
+        (newlines, row_ends, cell_ends), width = marks, len(titles)
+        self._budget.spend_cells(
+            int(np.count_nonzero(newlines)), width, int(np.count_nonzero(cell_ends))
+        )
+        ends = np.flatnonzero(newlines)
+        lines = np.flatnonzero(row_ends[ends])
+        filled, stray = _measure_rows(content, ends[lines], np.flatnonzero(cell_ends), width)
+        batch = self._batches.setdefault((separator, width.bit_length()), _Batch(separator))
+        rows = range(batch.height + 1, batch.height + len(lines))
+        sheet = Sheet(upload.name, titles, batch.read, rows, above + lines[1:], stray, separator)
+        sheet = sheet.keep(filled)
+        batch.contents.append(content)
+        batch.height, batch.width = rows.stop, max(batch.width, width)
+        batch.likely.update(at for key in self._likely for at in sheet.positions.get(key, ()))
+        return sheet
+
+
+def _open(upload: Upload, files: Files, is_header: IsHeader) -> tuple[str, list[str], int, bytes]:
+    """As `_find_header`, and then the rows in UTF-8, after an empty line."""
+    text = _decode(upload, files.encoding)
+    separator, titles, above = _find_header(text, is_header, files.header)
     if not titles:
         raise unreadable(upload.name, "empty_file", "is empty.")
-    # The opening newline keeps Polars from taking the first letters for the mark of an archive.
-    body = "\n" + text[sum(map(len, opening[:above])) :]
-    content = (body if body.endswith("\n") else f"{body}\n").encode()
-    del text, body
-    marks = _find_marks(content, separator)
-    if marks is None:
-        content = _requote(upload.name, content, separator, above)
-        marks = _find_marks(content, separator)
-    assert marks is not None
-    newlines, row_ends, cell_ends = marks
-    budget.spend_cells(
-        int(np.count_nonzero(newlines)), len(titles), int(np.count_nonzero(cell_ends))
-    )
-    ends = np.flatnonzero(newlines)
-    lines = np.flatnonzero(row_ends[ends])
-    stray = _find_stray(content, ends[lines], cell_ends, len(titles), separator)
-    return Body(upload.name, titles, content, above + lines[1:], stray, separator)
-
-
-def read_bodies(bodies: list[Body]) -> list[Sheet]:
-    """Files of like width are read in one call, which for 18 seasons takes half the time."""
-    batches = defaultdict(list)
-    for number, body in enumerate(bodies):
-        batches[body.separator, len(body.titles).bit_length()].append(number)
-    sheets = {}
-    for (separator, _), numbers in batches.items():
-        width, start = max(len(bodies[number].titles) for number in numbers), 0
-        frame = pl.read_csv(
-            b"".join(bodies[number].content for number in numbers),
-            has_header=False,
-            separator=separator,
-            schema=dict.fromkeys(numbered(width), pl.String),
-            missing_columns="insert",
-            extra_columns="ignore",
-            truncate_ragged_lines=True,
-        )
-        for number in numbers:
-            name, titles, _, lines, stray, _ = bodies[number]
-            own = frame.slice(start + 1, len(lines))
-            for column in frame.columns[len(titles) :]:
-                own.drop_in_place(column)
-            sheets[number] = Sheet(name, titles, own, lines, stray, separator)
-            start += 1 + len(lines)
-    return tidy([sheets[number] for number in range(len(bodies))]) if bodies else []
+    # The empty line keeps Polars from taking the first letters for the mark of an archive.
+    body = "\n" + "".join(text.split("\n", above)[above:])
+    return separator, titles, above, (body if body.endswith("\n") else f"{body}\n").encode()
 
 
 def _decode(upload: Upload, encoding: str) -> str:
@@ -106,8 +116,9 @@ def _decode(upload: Upload, encoding: str) -> str:
     return io.IncrementalNewlineDecoder(None, translate=True).decode(str(decoded), final=True)
 
 
-def _find_header(lines: list[str], is_header: IsHeader, header: bool) -> tuple[str, list[str], int]:
+def _find_header(text: str, is_header: IsHeader, header: bool) -> tuple[str, list[str], int]:
     """The separator, the titles, and the number of lines above the data."""
+    lines = text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
     starts = range(min(len(lines), HEADER_SEARCH_ROWS))
     for start, separator in product(starts if header else (), reversed(_SEPARATORS)):
         titles, above = _split(lines, start, separator)
@@ -128,7 +139,9 @@ def _find_header(lines: list[str], is_header: IsHeader, header: bool) -> tuple[s
 
 def _split(lines: list[str], start: int, separator: str) -> tuple[list[str], int]:
     """The row that starts on that line, and the line after it: a heading may be wrapped."""
-    texts = (line.removeprefix("\ufeff") for line in lines[start : start + _MOST_HEADER_LINES])
+    texts = (
+        line.removeprefix("\ufeff") + "\n" for line in lines[start : start + _MOST_HEADER_LINES]
+    )
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
     try:
         return next(reader), start + reader.line_num
@@ -172,17 +185,14 @@ def _requote(name: str, content: bytes, separator: str, above: int) -> bytes:
     return strict.getvalue().encode()
 
 
-def _find_stray(
-    content: bytes, row_ends: Ints, cell_ends: Mask, width: int, separator: str
-) -> Mask:
-    """The rows that have anything in a cell past `width`."""
-    marks = np.flatnonzero(cell_ends)
-    before, ends = np.searchsorted(marks, row_ends), row_ends[1:]
-    extra = np.diff(before) + 1 - width
-    long = np.flatnonzero(extra > 0)
-    tails = marks[before[long] + width - 1]
-    filled = ends[long] - tails > extra[long]
-    stray, padding = np.zeros(len(ends), bool), f' "{separator}'.encode()
-    for row, tail in zip(long[filled].tolist(), tails[filled].tolist(), strict=True):
-        stray[row] = bool(content[tail : ends[row]].strip(padding))
-    return stray
+def _measure_rows(content: bytes, row_ends: Ints, cell_ends: Ints, width: int) -> tuple[Mask, Mask]:
+    """The rows that are more than separators, and those with anything in a cell past `width`."""
+    before, ends = np.searchsorted(cell_ends, row_ends), row_ends[1:]
+    cells = np.diff(before) + 1
+    long = np.flatnonzero(cells > width)
+    tails = cell_ends[before[long] + width - 1]
+    padded = ends[long] - tails > cells[long] - width
+    stray = np.zeros(len(ends), bool)
+    for row, tail in zip(long[padded].tolist(), tails[padded].tolist(), strict=True):
+        stray[row] = bool(content[tail : ends[row]].strip(b' "' + content[tail : tail + 1]))
+    return np.diff(row_ends) > cells, stray

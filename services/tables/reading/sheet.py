@@ -1,6 +1,6 @@
 """One table of one file: where its header is, and which of its rows hold data."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import mode
@@ -46,30 +46,51 @@ def unreadable(name: str, reason: str, problem: str) -> InvalidFileError:
 
 @dataclass(frozen=True)
 class Sheet:
-    """`frame` has a column for each of `titles`, which may be blank or repeat."""
+    """`read(position)[rows]` is the column under each of `titles`, which may be blank or repeat."""
 
     name: str
     titles: list[str]
-    frame: pl.DataFrame
+    read: Callable[[int], pl.Series]
+    rows: range | Ints
     lines: Ints
     # The rows with cells past the header, whose columns may be shifted.
     stray: Mask
     separator: str = ""
 
+    @classmethod
+    def of(cls, name: str, titles: list[str], columns: list[pl.Series], first_line: int) -> "Sheet":
+        count = len(columns[0]) if columns else 0
+        lines, stray = first_line + np.arange(count), np.zeros(count, bool)
+        return cls(name, titles, columns.__getitem__, range(count), lines, stray)
+
     @cached_property
     def positions(self) -> dict[str, list[int]]:
         positions: dict[str, list[int]] = {}
-        for position, title in enumerate(self.titles):
-            positions.setdefault(as_key(title), []).append(position)
+        for position, key in enumerate(map(as_key, self.titles)):
+            positions.setdefault(key, []).append(position)
         return positions
+
+    def column(self, position: int) -> pl.Series:
+        cells, rows = self.read(position), self.rows
+        return cells.slice(rows.start, len(rows)) if isinstance(rows, range) else cells.gather(rows)
+
+    def sample(self, rows: Ints) -> Iterator[tuple[object, ...]]:
+        """Every cell of these rows."""
+        chosen = np.asarray(self.rows)[rows]
+        columns = {str(at): self.read(at).gather(chosen) for at in range(len(self.titles))}
+        return pl.DataFrame(columns).iter_rows()
+
+    def keep(self, kept: Mask) -> "Sheet":
+        if kept.all():
+            return self
+        rows = np.asarray(self.rows)[kept]
+        return replace(self, rows=rows, lines=self.lines[kept], stray=self.stray[kept])
 
     def keep_data(self, suspect: Ints) -> "Sheet":
         """Without those of these rows that are empty or repeat the header."""
-        kept, rows = np.ones(len(self.lines), bool), self.frame[suspect].iter_rows()
-        kept[suspect] = list(map(self._holds_data, rows, self.lines[suspect]))
-        kept |= self.stray
-        frame = self.frame.filter(kept)
-        return replace(self, frame=frame, lines=self.lines[kept], stray=self.stray[kept])
+        kept = np.ones(len(self.lines), bool)
+        kept[suspect] = list(map(self._holds_data, self.sample(suspect), self.lines[suspect]))
+        return self.keep(kept | self.stray)
 
     def _holds_data(self, row: Sequence[object], line: int) -> bool:
         keys = ["" if cell is None else as_key(str(cell)) for cell in row]
@@ -86,12 +107,15 @@ class Sheet:
         return True
 
 
-def tidy(sheets: list[Sheet]) -> list[Sheet]:
-    """Without empty rows and repeats of the header. Each sheet's fullest column shows where."""
-    fullest = [s.frame.to_series(int(np.argmin(s.frame.null_count().row(0)))) for s in sheets]
-    cells = pl.concat([column.cast(pl.String) for column in fullest], rechunk=True)
-    words = {title.strip().lower() for s in sheets for title in s.titles if not title.isdigit()}
-    plain = cells.str.to_lowercase().str.strip_chars(" \t\xa0\ufeff")
+def tidy(sheets: list[Sheet], likely: Set[str] = frozenset()) -> list[Sheet]:
+    """Without empty rows and repeats of the header. One full column of each sheet shows where."""
+    fullest = []
+    for sheet in sheets:
+        among = [at[0] for key, at in sheet.positions.items() if key in likely]
+        columns = map(sheet.column, among[:3] or range(len(sheet.titles)))
+        fullest.append(min(columns, key=pl.Series.null_count).cast(pl.String))
+    words = {key for sheet in sheets for key in sheet.positions if not key.isdigit()}
+    plain = pl.concat(fullest, rechunk=True).str.to_lowercase().str.strip_chars(" \t\xa0\ufeff")
     suspect = plain.is_in(["", *words]).fill_null(True).to_numpy()
     parts = zip(sheets, np.split(suspect, np.cumsum(list(map(len, fullest)))), strict=False)
     return [sheet.keep_data(np.flatnonzero(rows)) if rows.any() else sheet for sheet, rows in parts]

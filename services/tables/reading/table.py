@@ -1,6 +1,6 @@
 """All the sheets of an upload, read as one table: a column runs through every file in order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 import numpy as np
 import polars as pl
@@ -11,8 +11,8 @@ from services.errors import InvalidFileError, quote
 from services.notices import Notice, WarningCode
 from services.tables.reading.budget import Budget
 from services.tables.reading.columnar import ARROW_FILE, ARROW_STREAM, PARQUET, read_columnar
-from services.tables.reading.delimited import Body, find_body, read_bodies
-from services.tables.reading.sheet import IsHeader, Sheet, unreadable
+from services.tables.reading.delimited import TextReader
+from services.tables.reading.sheet import IsHeader, Sheet, tidy, unreadable
 from services.tables.reading.workbook import OLD_OFFICE, ZIP, read_workbook
 from services.tables.text import as_key, as_text, list_names
 from services.tables.uploads import Files
@@ -22,12 +22,13 @@ class Table:
     """Columns are named without regard to case or spacing. Rows are numbered through all sheets.
 
     Where no row passes `is_header`, the likeliest is taken, so that asking for a column that is
-    not there shows the user the real header.
+    not there shows the user the real header. Naming the `likely` columns only saves time, on wide
+    text files of which few columns are used.
     """
 
-    def __init__(self, files: Files, is_header: IsHeader) -> None:
+    def __init__(self, files: Files, is_header: IsHeader, likely: Iterable[str] = ()) -> None:
         self.files = files
-        self.sheets, self.warnings = _read_sheets(files, is_header)
+        self.sheets, self.warnings = _read_sheets(files, is_header, set(map(as_key, likely)))
         self.sheet_of = row_numbers(np.array([len(sheet.lines) for sheet in self.sheets]))
         self.size = len(self.sheet_of)
         self.stray: Mask = np.concatenate([sheet.stray for sheet in self.sheets])
@@ -69,9 +70,10 @@ class Table:
             parts = [None if part is None else as_text(part) for part in parts]
         numeric = pl.Float64() if all(dtype.is_numeric() for dtype in types) else pl.String()
         dtype = types.pop() if len(types) == 1 else numeric
-        blanks = pl.Series(dtype=dtype).clear(self.size * any(part is None for part in parts))
+        if all(part is None for part in parts):
+            return pl.Series(dtype=dtype).clear(self.size)
         filled = [
-            blanks.slice(0, len(sheet.lines)) if part is None else part.cast(dtype)
+            pl.Series(dtype=dtype).clear(len(sheet.lines)) if part is None else part.cast(dtype)
             for sheet, part in zip(self.sheets, parts, strict=True)
         ]
         return pl.concat(filled, rechunk=len(filled) > 1)
@@ -110,7 +112,7 @@ def identical(name: str, earlier: str) -> InvalidFileError:
 def _column(sheet: Sheet, key: str) -> pl.Series | None:
     if key not in sheet.positions:
         return None
-    cells, *others = map(sheet.frame.to_series, sheet.positions[key])
+    cells, *others = map(sheet.column, sheet.positions[key])
     if not all(other.equals(cells) for other in others):
         title = sheet.titles[sheet.positions[key][0]]
         problem = f"has {len(others) + 1} different columns named {quote(title)}."
@@ -118,9 +120,11 @@ def _column(sheet: Sheet, key: str) -> pl.Series | None:
     return cells
 
 
-def _read_sheets(files: Files, is_header: IsHeader) -> tuple[list[Sheet], list[Notice]]:
-    sheets: list[Sheet | Body] = []
-    budget, warnings = Budget(), []
+def _read_sheets(
+    files: Files, is_header: IsHeader, likely: Set[str]
+) -> tuple[list[Sheet], list[Notice]]:
+    budget, sheets, warnings = Budget(), [], []
+    reader = TextReader(files, is_header, likely, budget)
     for number, upload in enumerate(files.uploads):
         for earlier in files.uploads[:number]:
             if earlier.content == upload.content:
@@ -136,6 +140,7 @@ def _read_sheets(files: Files, is_header: IsHeader) -> tuple[list[Sheet], list[N
         elif upload.content.startswith((PARQUET, ARROW_FILE, ARROW_STREAM)):
             sheets.append(read_columnar(upload, files.header, budget))
         else:
-            sheets.append(find_body(upload, files, is_header, budget))
-    texts = iter(read_bodies([sheet for sheet in sheets if isinstance(sheet, Body)]))
-    return [next(texts) if isinstance(sheet, Body) else sheet for sheet in sheets], warnings
+            sheets.append(reader.add(upload))
+    texts = [sheet for sheet in sheets if sheet.separator]
+    tidied = iter(tidy(texts, likely) if texts else ())
+    return [next(tidied) if sheet.separator else sheet for sheet in sheets], warnings

@@ -8,7 +8,6 @@ from datetime import datetime, time
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
-import numpy as np
 import polars as pl
 from python_calamine import (
     CalamineError,
@@ -71,11 +70,9 @@ def read_workbook(
     for name, line in found.items():
         titles = openings[name][line - 1] if line else numbered(len(grids[name][0]))
         body = grids[name][line:]
-        columns = (_as_column([row[at] for row in body]) for at in range(len(titles)))
-        frame = pl.DataFrame(dict(zip(numbered(len(titles)), columns, strict=True)))
+        columns = [_as_column([row[at] for row in body]) for at in range(len(titles))]
         title = f"{upload.name} [{name}]" if len(grids) + len(hidden) > 1 else upload.name
-        lines = line + 1 + np.arange(len(body))
-        sheets.append(Sheet(title, titles, frame, lines, np.zeros(len(body), bool)))
+        sheets.append(Sheet.of(title, titles, columns, line + 1))
     return tidy(sheets), [name for name in openings if name not in found] + hidden
 
 
