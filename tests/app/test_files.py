@@ -10,46 +10,15 @@ import pytest
 from pytest import approx
 
 from tests.simulation import football
-from tests.support import ROOT, codes, drops, serve_in_process
+from tests.support import codes, drops, serve_in_process
+from tests.tables import RACES, SEASON, columnar, edit, ods, text, typed, with_cell, workbook
 
-SEASON = list(csv.reader((ROOT / "examples/season.csv").read_text().splitlines()))[:761]
-RACES = list(csv.reader((ROOT / "examples/races.csv").read_text().splitlines()))
 DERIVED = {"covariates": ["form", "weekend"], "factors": "season"}
 ODDS, RESULTS = football(600, seed=3)
 
 
-def text(rows, name="data.csv", encoding="utf-8", **dialect):
-    out = io.StringIO()
-    csv.writer(out, **{"lineterminator": "\n"} | dialect).writerows(rows)
-    return name, out.getvalue().encode(encoding)
-
-
-def workbook(*sheets):
-    book, out = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(out)
-    return "data.xlsx", out.getvalue()
-
-
-def edit(rows, columns, change):
-    return [
-        rows[0],
-        *([change(c) if i in columns else c for i, c in enumerate(row)] for row in rows[1:]),
-    ]
-
-
 def dated(change):
     return edit(SEASON, [2], lambda cell: change(datetime.strptime(cell, "%d/%m/%Y")))
-
-
-def with_cell(rows, line, column, value):
-    changed = [list(row) for row in rows]
-    changed[line - 1][column] = value
-    return changed
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +57,17 @@ SAVED_AS = {
     "serial dates": lambda: text(dated(lambda day: (day - datetime(1899, 12, 30)).days)),
     "workbook": lambda: workbook(
         [["Title"], [], *edit(dated(lambda day: day), [1, 6, 7, 8], float)]
+    ),
+    "ods": lambda: ods(typed(SEASON)),
+    "Parquet with dates": lambda: columnar(edit(dated(datetime.date), [6, 7, 8], float), "parquet"),
+    "Arrow with times": lambda: columnar(dated(lambda day: day), "arrow", compression="zstd"),
+    "every cell quoted": lambda: text(SEASON, quoting=csv.QUOTE_ALL),
+    "inches in a note": lambda: (
+        "data.csv",
+        text([[*r, "6'1X"] for r in SEASON])[1].replace(b"1X", b'1"'),
+    ),
+    "accents and hyphens": lambda: text(
+        [*SEASON[:99], *edit(SEASON, [3], lambda team: team.replace("ub ", "úb-"))[99:]]
     ),
     "a sheet for each season": lambda: workbook(SEASON[:381], [SEASON[0], *SEASON[381:]]),
 }
