@@ -80,7 +80,7 @@ def _calibrate_forecasts(files: Files, columns: Columns, plan: Plan) -> Calibrat
     else:
         occurred = read_yes_or_no(table, result, columns, None)
     p = read_numbers(table, column, ~np.isnan(occurred))
-    ledger = count_events(markets, columns.event_column, occurred, p).ledger
+    ledger = count_events(markets, columns.event_column, 1 - occurred, p).ledger
     ledger.drop(np.isnan(occurred), DropReason.VOID)
     ledger.drop(np.isnan(p), DropReason.MISSING_PRICE)
     problem = (

@@ -82,8 +82,7 @@ def _columns_sent(table: Table, added: set[str]) -> list[pl.Series]:
     titles: dict[tuple[str, int], str] = {}
     by_sheet = []
     for sheet in table.sheets:
-        keys = [as_key(title) for title in sheet.titles]
-        names = [(key, sheet.positions[key].index(at)) for at, key in enumerate(keys)]
+        names = [(key, sheet.positions[key].index(at)) for at, key in enumerate(sheet.keys)]
         by_sheet.append({name: sheet.column(at) for at, name in enumerate(names)})
         for name, title in zip(names, sheet.titles, strict=True):
             # Whoever reads "probability" from the result must get the new one.

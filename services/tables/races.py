@@ -32,11 +32,11 @@ _ODDS, _POOL = "win_odds", "win_pool"
 def study_race_table(files: Files, columns: Columns, plan: RacePlan) -> RaceStudy:
     found, odds, finishes = read_races(files, columns)
     races, table = found.markets, found.markets.table
-    # The winner's odds stand for the result, since two copies may list the runners differently.
-    winners = np.where(finishes.positions == 1, odds.decimal_odds.round(9), np.nan)
-    results = np.fmin.reduceat(winners, races.starts)
-    values = (odds.decimal_odds, finishes.positions)
-    ledger = count_events(races, columns.event_column, results, *values).ledger
+    winners, values = (
+        races.find_single(finishes.positions == 1),
+        (odds.decimal_odds, finishes.positions),
+    )
+    ledger = count_events(races, columns.event_column, winners, *values).ledger
     ledger.drop(count_by_row(finishes.void, races.lengths) > 0, DropReason.VOID)
     unpriced = finishes.ran & ~is_priced(found.prices)
     ledger.drop(count_by_row(unpriced, races.lengths) > 0, DropReason.MISSING_PRICE)

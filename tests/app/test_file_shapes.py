@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pyarrow.parquet
 import pytest
 from pytest import approx
 
-from tests.support import drops
+from tests.support import ROOT, drops
 from tests.tables import (
     RACES,
     SEASON,
@@ -295,3 +296,16 @@ def test_old_and_irregular_published_files(api, shared):
     assert report("atp_2010.xls")["source"]["odds_columns"] == ["B365W", "B365L"]
     assert drops(report("I2_2003.csv"))["stray_cells"] == 4
     assert report("NOR_all.csv", covariates="form")["dropped"] == []
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_the_manuals_round_trips(api, monkeypatch, library):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/files.md").read_text(), re.S)
+    monkeypatch.setattr("httpx.post", api.client.post)
+    exec(next(block for block in blocks if library in block), names := {})
+    first = {
+        "pandas": ("probability_home", [2.6, 3.3, 2.75]),
+        "polars": ("probability", [1.5, 2.6]),
+    }
+    column, odds = first[library]
+    assert names["fair"][column][0] == approx(api.ok("/shin", odds=odds)["probabilities"][0])

@@ -135,7 +135,7 @@ def _parse(text: str) -> float:
     # The parser guesses at missing parts and order. A sure date reads the same under two guesses.
     guesses = ((datetime(2000, 1, 1), False), (datetime(2004, 3, 3), not text[:4].isdigit()))
     with suppress(ValueError, OverflowError):
-        if 6 <= len(text) <= 60:
+        if 6 <= len(text) <= 60 and not NUMBER.fullmatch(text):
             one, other = (parse(text, default=d, dayfirst=f, ignoretz=True) for d, f in guesses)
             return (one.date() - _EPOCH).days if one.date() == other.date() else np.nan
     return np.nan

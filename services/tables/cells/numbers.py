@@ -15,7 +15,7 @@ from services.tables.cells.labels import MISSING, YES_OR_NO
 from services.tables.reading.sheet import Sheet
 from services.tables.reading.table import Table
 from services.tables.text import as_key, as_text, distinct
-from services.tables.uploads import DecimalMark
+from services.tables.uploads import DecimalMark, Files
 
 NON_RUNNER = "NR"
 WITHDRAWN = re.compile(
@@ -131,7 +131,7 @@ def _choose_marks(
     commas = np.zeros(len(table.sheets), bool)
     for number in np.unique(sheets[doubtful]).tolist():
         marks = {mark for mark in DecimalMark if showing[mark][number]}
-        mark = table.files.decimal_mark or _infer_mark(table, table.sheets[number], column, marks)
+        mark = _find_mark(table.files, table.sheets[number], column, marks)
         if mark is None:
             wrong = np.isin(np.arange(table.size), doubtful[sheets[doubtful] == number])
             problem = "in which the mark could be for decimals or for thousands."
@@ -141,10 +141,16 @@ def _choose_marks(
     return commas
 
 
-def _infer_mark(
-    table: Table, sheet: Sheet, column: str, marks: set[DecimalMark]
+def _find_mark(
+    files: Files, sheet: Sheet, column: str, marks: set[DecimalMark]
 ) -> DecimalMark | None:
     """The mark that the column's other numbers use, or else those in the sheet's first rows."""
+    own = sheet.column(sheet.positions[as_key(column)][0])
+    # Numbers became text only to stand beside another file's.
+    if own.dtype.is_numeric():
+        return _POINT
+    if files.decimal_mark:
+        return files.decimal_mark
     if not marks:
         rows = sheet.sample(np.arange(min(len(sheet.lines), _ROWS_SAMPLED)))
         cells = {cell for row in rows for cell in row if isinstance(cell, str)}
@@ -152,8 +158,7 @@ def _infer_mark(
     if len(marks) == 1:
         return marks.pop()
     # 1.500 may be fifteen hundred in a sum of money, or in the countries that use semicolons.
-    text = as_text(sheet.column(sheet.positions[as_key(column)][0]))
-    money = table.files.format is OddsFormat.AMOUNT
+    text, money = as_text(own), files.format is OddsFormat.AMOUNT
     return None if money or sheet.separator == ";" or text.str.contains(",").any() else _POINT
 
 

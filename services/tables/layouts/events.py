@@ -1,7 +1,7 @@
 """Counting an event twice invents bias, so each counts once."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ from services.tables.cells.labels import read_keys
 from services.tables.layouts.markets import MarketRows, first_alike
 from services.tables.reading.sheet import unreadable
 from services.tables.reading.table import Table, identical
-from services.tables.text import as_key, as_label, convert
+from services.tables.text import as_key, as_label, as_text, convert
 
 # Headings, with only their letters and digits.
 _EVENT = "(?:match|game|event|fixture|market|race|bout|fight|question|bet)"
@@ -50,32 +50,34 @@ class Events:
 
 
 def count_events(
-    markets: MarketRows, event_columns: Sequence[str], results: Floats, *values: Floats
+    markets: MarketRows, event_columns: Sequence[str], winners: Floats, *values: Floats
 ) -> Events:
     """Open the ledger. Of the markets of one event, the last that has a result counts.
 
-    `results` has a number for each market, or NaN. `values` are arrays with a number for each
-    selection, such as its price, which are equal in two copies of a market.
+    `winners` has the index of each market's winner, or NaN. `values` are arrays with a number for
+    each selection, such as its price, which are equal in two copies of a market.
     """
     table, rows = markets.table, markets.first_rows
     ledger = Ledger(len(rows), lambda market: table.locate(int(rows[market])))
     _drop_stray(markets, ledger)
     contents = None
     if len(table.sheets) > 1:
-        contents = _digest(markets, [pl.Series(v).round(9).fill_nan(None) for v in values])
-        _refuse_copies(markets, [contents, pl.Series(results)])
+        winning = np.repeat(markets.starts + winners, markets.lengths)
+        numbers = [*values, np.where(np.isnan(winning), np.nan, winning == np.arange(len(winning)))]
+        contents = _digest(markets, [pl.Series(v, nan_to_null=True).round(9) for v in numbers])
+        _refuse_copies(markets, contents.to_numpy())
     dates = None
     if event_columns:
         events = _name_events([read_keys(table, name).gather(rows) for name in event_columns])
     else:
-        events, dates = _find_events(markets, results, ledger)
+        events, dates = _find_events(markets, winners, ledger)
         if markets.keys and contents is not None:
             keys = [read_keys(table, name).gather(rows) for name in markets.keys]
             events = events[first_alike(contents, *keys)]
     own = np.arange(len(rows))
     events = np.where(ledger.kept, events, len(rows) + own)
     last = np.zeros(2 * len(rows), np.intp)
-    np.maximum.at(last, events, own + len(rows) * ~np.isnan(results))
+    np.maximum.at(last, events, own + len(rows) * ~np.isnan(winners))
     counted = last[events] % len(rows)
     ledger.drop(counted != own, DropReason.DUPLICATE)
     return Events(ledger, counted, dates)
@@ -106,10 +108,9 @@ def _drop_stray(markets: MarketRows, ledger: Ledger) -> None:
     ledger.drop(find_stray(markets), DropReason.STRAY_CELLS)
 
 
-def _refuse_copies(markets: MarketRows, contents: list[pl.Series]) -> None:
+def _refuse_copies(markets: MarketRows, digests: Ints) -> None:
     """Two sheets with the same prices and results in the same order, however they were saved."""
     table, seen = markets.table, dict[bytes, str]()
-    digests = _hash(contents).to_numpy()
     ends = np.cumsum(np.bincount(table.sheet_of[markets.first_rows], minlength=len(table.sheets)))
     for sheet, part in zip(table.sheets, np.split(digests, ends[:-1]), strict=True):
         if len(sheet.lines) >= _FEWEST_COMPARED and (part != part[0]).any():
@@ -118,55 +119,47 @@ def _refuse_copies(markets: MarketRows, contents: list[pl.Series]) -> None:
             seen[part.tobytes()] = sheet.name
 
 
-def _find_events(markets: MarketRows, results: Floats, ledger: Ledger) -> tuple[Ints, Dates | None]:
+def _find_events(markets: MarketRows, winners: Floats, ledger: Ledger) -> tuple[Ints, Dates | None]:
     """For each market, the first of its event, as far as the usual headings tell."""
     table, rows = markets.table, markets.first_rows
-    headings = {key: re.sub(r"[\W_]", "", key) for key in table.sheets[0].positions}
-
-    def titled(pattern: str, test: Callable[[str], bool] = table.has) -> list[str]:
-        matches = re.compile(pattern).fullmatch
-        return [key for key, letters in headings.items() if matches(letters) and test(key)]
-
-    date = titled(_DATE)[:1]
-    pairs = (titled(one)[:1] + titled(other)[:1] for one, other in _SIDES)
-    sides = next((pair for pair in pairs if len(pair) == 2 and _are_names(table, pair)), [])
-    if not ((date and (sides or titled(_NAME))) or titled(_ID)):
-        if not markets.keys:
-            ledger.remarks.append(
-                "Each row was taken as a separate event, since the table has no date and sides, "
-                "and no event_column was given."
-            )
+    date, names = table.find(_DATE)[:1], table.find(_ID)[:1]
+    pairs = (table.find(one)[:1] + table.find(other)[:1] for one, other in _SIDES)
+    sides = next((p for p in pairs if date and len(p) == 2 and _are_names(table, p)), [])
+    names = sides or names or (date and table.find(_NAME)[:1])
+    if not names and not markets.keys:
+        ledger.remarks.append(
+            "Each row was taken as a separate event, since the table has no date and sides, "
+            "and no event_column was given."
+        )
+    # Markets that differ in their keys cannot be whole rows that repeat.
+    if not names or (markets.keys and not sides):
         return np.arange(len(rows)), None
     dates = read_dates(table, date[0]) if date else None
-    known = [_name_days(table, date[0], dates).gather(rows)] if dates else []
-    if date and sides:
-        events = _name_events([*known, *(read_keys(table, side).gather(rows) for side in sides)])
-    else:
-        events = first_alike(*known or [read_keys(table, titled(_ID)[0]).gather(rows)])
+    known = [read_keys(table, name) for name in names]
+    known += [_name_days(table, date[0], dates)] if dates else []
+    events = _name_events([cells.gather(rows) for cells in known])
     dates = dates if date == ["date"] else None
     repeated = np.bincount(events)[events] > 1
     if not repeated.any():
         return events, dates
-    clocks = [*date, *titled(_TIME, bool)]
-    times = [read_minutes(table.cells(name, optional=True)).gather(rows) for name in clocks]
-    rounds = [_plain(table, name).gather(rows) for name in titled(_ROUND, bool)]
-    told_apart = [pl.Series(results, nan_to_null=True), *times, *rounds]
-    if date and sides and not any(_differ(events, cells, ledger.kept) for cells in told_apart):
+    clocks = [*date, *table.find(_TIME)]
+    times = [read_minutes(table.cells(name).gather(rows)) for name in clocks]
+    rounds = [_plain(table.cells(name).gather(rows)) for name in table.find(_ROUND)]
+    told_apart = [pl.Series(winners, nan_to_null=True), *times, *rounds]
+    if sides and not any(_differ(events, cells, ledger.kept) for cells in told_apart):
         return events, dates
     # There are double-headers, or too little is known: only whole rows that repeat count once.
-    skipped = {*clocks, *titled(_INDEX), *(key for key in headings if not table.has(key))}
-    cells = [_plain(table, key) for key in headings if key not in skipped]
-    whole = _digest(markets, cells if markets.rows is None else [c[markets.rows] for c in cells])
-    shared_times = (t for t, name in zip(times, clocks, strict=True) if table.has(name))
-    return first_alike(pl.Series(events), whole, *shared_times), dates
+    compared = np.where(repeated, rows, 0) if markets.rows is None else markets.rows
+    columns = set(table.find(".*")).difference(clocks, table.find(_INDEX))
+    whole = _digest(markets, [_plain(table.cells(key).gather(compared)) for key in columns])
+    return first_alike(pl.Series(events), whole, *times), dates
 
 
 def _are_names(table: Table, columns: list[str]) -> bool:
-    """Columns called Home and Away may hold goals or prices."""
-    if re.search(_SIDE, as_key(table.title(columns[0]))):
-        return True
-    samples = (table.cells(column).drop_nulls().head(100).cast(pl.String) for column in columns)
-    return all(2 * cells.str.contains(r"\p{L}").sum() > len(cells) for cells in samples)
+    """Columns called Home and Away may hold goals or prices. Teams may have numbers for names."""
+    name = r"\p{L}|^[0-9]+$" if re.search(_SIDE, as_key(table.title(columns[0]))) else r"\p{L}"
+    samples = (as_text(table.cells(column).drop_nulls().head(100)) for column in columns)
+    return all(cells.str.contains(name).sum() > 0.8 * len(cells) for cells in samples)
 
 
 def _name_days(table: Table, column: str, dates: Dates) -> pl.Series:
@@ -187,18 +180,13 @@ def _differ(events: Ints, cells: pl.Series, kept: Mask) -> bool:
     return pairs["event"].n_unique() < len(pairs)
 
 
-def _plain(table: Table, column: str) -> pl.Series:
-    cells = table.cells(column, optional=True)
+def _plain(cells: pl.Series) -> pl.Series:
     return convert(cells, lambda text: as_label(text.replace(",", ".")) or None, pl.String)
-
-
-def _hash(columns: Sequence[pl.Series]) -> pl.Series:
-    return pl.DataFrame({str(at): column for at, column in enumerate(columns)}).hash_rows()
 
 
 def _digest(markets: MarketRows, columns: Sequence[pl.Series]) -> pl.Series:
     """A number for each market from its rows or selections, whatever their order."""
-    hashes = _hash(columns)
+    hashes = pl.DataFrame({str(at): column for at, column in enumerate(columns)}).hash_rows()
     if len(hashes) == len(markets.lengths):
         return hashes
     return pl.Series(np.add.reduceat(hashes.to_numpy(), markets.starts))

@@ -44,6 +44,11 @@ class MarketRows:
         """The markets in which any row is flagged."""
         return flags if self.rows is None else count_by_row(flags[self.rows], self.lengths) > 0
 
+    def find_single(self, flags: Mask) -> Floats:
+        """The index in each market of its one flagged selection, or NaN if it has not just one."""
+        places = np.add.reduceat(np.where(flags, np.arange(len(flags)), 0), self.starts)
+        return np.where(count_by_row(flags, self.lengths) == 1, places - self.starts, np.nan)
+
     def arrange(self, columns: Sequence[Floats]) -> Floats:
         """A value for each selection, from one column for each outcome or one for all."""
         return np.column_stack(columns).ravel() if self.rows is None else columns[0][self.rows]
@@ -158,4 +163,10 @@ def _cut(table: Table, length: int) -> MarketRows:
             raise unreadable(
                 sheet.name, "uneven_rows", f"{problem} Look for a missing or extra row."
             )
+    # Two lost rows would shift the markets between them, and the dates usually show it.
+    for column in table.find("date"):
+        days = read_keys(table, column)
+        shifted = days != days.gather(np.arange(table.size) // length * length)
+        problem = "unlike its market's first row. Look for a missing or extra row above it."
+        table.refuse(shifted.fill_null(False).to_numpy(), column, "uneven_rows", problem)
     return MarketRows(table, np.full(table.size // length, length), np.arange(table.size))

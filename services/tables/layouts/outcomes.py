@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from services.arrays import Floats, Mask, count_by_row, row_numbers
+from services.arrays import Floats, Mask, count_by_row
 from services.errors import InvalidRequestError
 from services.tables.cells.labels import MISSING, YES_OR_NO, decode, is_among
 from services.tables.cells.numbers import is_priced, read_numbers
@@ -133,10 +133,7 @@ def _read_selections(found: PricedRows, columns: Columns) -> Results:
     blank = is_among(table, column, MISSING.difference(map(as_label, columns.void_values)))
     marked = unknown & priced & ~blank
     void |= markets.any(marked) | ~markets.any(~unknown & (priced | (values == 1)))
-    market_of, winners = row_numbers(markets.lengths)[won], np.full(len(void), np.nan)
-    winners[market_of] = np.flatnonzero(won) - markets.starts[market_of]
-    winners[void | (count_by_row(won, markets.lengths) != 1)] = np.nan
-    return Results(winners, void, column, ordered=False)
+    return Results(np.where(void, np.nan, markets.find_single(won)), void, column, ordered=False)
 
 
 def _highest(markets: MarketRows, scores: Floats) -> tuple[Mask, Mask]:

@@ -64,9 +64,17 @@ class Sheet:
         return cls(name, titles, columns.__getitem__, range(count), lines, stray)
 
     @cached_property
+    def keys(self) -> list[str]:
+        return list(map(as_key, self.titles))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {key for key in self.keys if key[-1:] not in "0123456789"}
+
+    @cached_property
     def positions(self) -> dict[str, list[int]]:
         positions: dict[str, list[int]] = {}
-        for position, key in enumerate(map(as_key, self.titles)):
+        for position, key in enumerate(self.keys):
             positions.setdefault(key, []).append(position)
         return positions
 
@@ -94,10 +102,9 @@ class Sheet:
 
     def _holds_data(self, row: Sequence[object], line: int) -> bool:
         keys = ["" if cell is None else as_key(str(cell)) for cell in row]
-        if not any(keys) or keys == list(map(as_key, self.titles)):
+        if not any(keys) or keys == self.keys:
             return False
-        words = {key for key in self.positions if key[-1:] not in "0123456789"}
-        if len(words.intersection(keys)) > max(len(words) // 2, 1):
+        if len(self._words.intersection(keys)) > max(len(self._words) // 2, 1):
             raise InvalidFileError(
                 "second_header",
                 f"{quote(self.name)}, line {line}: this is a second header, with its columns in "

@@ -1,5 +1,6 @@
 """All the sheets of an upload, read as one table: a column runs through every file in order."""
 
+import re
 from collections.abc import Iterable, Set
 
 import numpy as np
@@ -40,6 +41,13 @@ class Table:
         """Whether every sheet has it."""
         key = as_key(column)
         return all(key in sheet.positions for sheet in self.sheets)
+
+    def find(self, pattern: str) -> list[str]:
+        """The columns that every sheet has, and whose heading's letters and digits match."""
+        matches, (own, *others) = re.compile(pattern).fullmatch, self.sheets
+        shared = set(own.positions).intersection(*(sheet.positions for sheet in others))
+        keys = (key for key in own.positions if key in shared)
+        return [key for key in keys if matches("".join(filter(str.isalnum, key)))]
 
     def require(self, columns: Iterable[str], advice: str = "") -> None:
         for column in columns:

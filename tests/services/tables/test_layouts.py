@@ -68,6 +68,7 @@ def kept(*tables, **options):
         (",match_id,a,b,won 0,7,2,2,a 1,7,3,1.5,a 2,7,2,2,a", [1, 2]),
         ("date,name,a,b,won 13/4/31,X,2,2,a 13/4/31,Y,2,2,a 13/4/31,X,2,2,a", [1, 2]),
         ("date,home,away,a,b,won 13/4/31,1,0,2,2,a 13/4/31,1,0,2,2,a", [0, 1]),
+        ("date,team1,team2,a,b,won 13/4/31,1.9,1.9,2,2,a 13/4/31,1.9,1.9,2,2,a", [0, 1]),
         ("model_id,a,b,won 7,2,2,a 7,2,2,a", [0, 1]),
     ],
 )
@@ -136,9 +137,15 @@ def test_options_that_do_not_go_together(options, hint):
         observe("m,price,a,b,won 1,2,2,2,a", **options)
 
 
-def test_rows_that_do_not_divide_into_markets():
-    with pytest.raises(InvalidFileError, match="3 rows"):
-        observe("price,won 2,1 2,0 2,1", odds_column="price", rows_per_market=2, won_column="won")
+@pytest.mark.parametrize(("last", "hint"), [("", "3 rows"), ("1103,2,0", "line 5")])
+def test_rows_that_do_not_divide_into_markets(last, hint):
+    with pytest.raises(InvalidFileError, match=hint):
+        observe(
+            f"date,price,won 1101,2,1 1101,2,0 1102,2,1 {last}",
+            odds_column="price",
+            rows_per_market=2,
+            won_column="won",
+        )
 
 
 def test_scattered_selections_are_priced_in_their_own_rows():
@@ -173,7 +180,8 @@ def test_derived_labels():
 
 
 def test_bookmakers_and_their_handicaps():
-    header = "HomeTeam,AwayTeam,FTR,VCH,VCD,VCA,VCCH,VCCD,VCCA,AvgCH,AvgCD,AvgCA,AHh,PAHH,PAHA,AHCh,PCAHH,PCAHA"
+    header = "HomeTeam,AwayTeam,FTR,VCH,VCD,VCA,VCCH,VCCD,VCCA,AvgCH,AvgCD,AvgCA"
+    header += ",AHh,PAHH,PAHA,AHCh,PCAHH,PCAHA"
     table = observe(f"{header} A,B,H,3,3,3,3,3,3,3,3,3,-0.25,2,2,0.5,2,2")[0]
     layout = published.recognise(table)
     found = published.list_bookmakers(table, layout)

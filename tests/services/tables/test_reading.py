@@ -154,7 +154,7 @@ def test_workbooks_are_measured_without_references_and_with_repeats(small_limits
     for file, limit in (
         (bare([["a"] * 200, *[[1]] * 200]), "max_cells"),
         (rewritten(bare([["a"], [1]]), SHEET, "<row>", '<row r="90000">'), "max_cells"),
-        (ods([["a"], [1.5]], last_repeats=10**6), "max_cells"),
+        (ods([["a"], [1.5]], last_repeats=10**5), "max_cells"),
         (ods([["a"], ["x" * 2000]], last_repeats=1000), "max_unpacked_bytes"),
     ):
         with pytest.raises(TooLargeError, match=limit):
