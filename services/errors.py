@@ -47,6 +47,8 @@ class BooksumError(Exception):
     """
 
     code: ClassVar[ErrorCode]
+    # A batch may hold a million of them.
+    __slots__ = ("path", "problem", "reason", "value")
 
     def __init__(
         self, reason: str, problem: str, *path: str | int, value: Value | EllipsisType = ...

@@ -25,6 +25,9 @@ class WarningCode(StrEnum):
     EXPOSURE_CAPPED = "exposure_capped"
     REPEATED_EVENT = "repeated_event"
     FEW_EVENTS = "few_events"
+    SET_ASIDE = "set_aside"
+    MARKETS_FAILED = "markets_failed"
+    UNKNOWN_COMMISSION = "unknown_commission"
     TOTAL_INFERRED = "total_inferred"
 
 

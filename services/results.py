@@ -21,7 +21,7 @@ FloatTable = Annotated[Floats, list[list[float]]]
 Rows = Annotated[Floats | list[list[float] | None], list[list[float] | None]]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class BatchError:
     """A market or race that failed alone."""
 

@@ -7,6 +7,13 @@ import numpy as np
 from services.arrays import Floats, Ints, Mask
 
 
+class BetSide(StrEnum):
+    """Whether a bet is on its selection or against it."""
+
+    BACK = "back"
+    LAY = "lay"
+
+
 class BetResult(StrEnum):
     """How a bet ended. Half of the stake comes back in a half result."""
 

@@ -112,3 +112,9 @@ def extremes():
         return as_json("/shin/batch", odds=inputs.markets(1_000_000 + over))
 
     yield "max_markets", "batch of 1,000,000 markets", build
+
+    def build(over):
+        words = [f"x{number:08}" for number in range(4_998_000 + 6000 * over)]
+        return as_json("/shin/batch", odds=[words[at : at + 6] for at in range(0, len(words), 6)])
+
+    yield "max_values", "5 million different strings, none of them a price", build

@@ -68,7 +68,7 @@ def _advise(markets: Markets, terms: Terms) -> str:
     """Name the first other format in which the markets have ordinary booksums."""
     if markets.given is not None:
         lengths = markets.lengths[:_MARKETS_TRIED]
-        prices = markets.given.first(int(lengths.sum()))
+        prices = markets.given.take(np.arange(lengths.sum()))
         for other in OddsFormat:
             # Any positive numbers can be amounts, so only large ones suggest that.
             small = not (prices.numbers >= 100).sum() > len(prices.numbers) / 2

@@ -2,20 +2,22 @@
 
 from array import array
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress, count
 from math import isnan, nan
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from services.arrays import Floats, Ints, lengths_of
+from services.arrays import Floats, Ints, Mask, lengths_of, slices
+from services.job import check_limit
 
 Price = float | str | None
+_SPELLINGS_AT_ONCE = 500_000
 _NONE = np.zeros(0, np.intp)
 
 
 class Prices(NamedTuple):
-    """`numbers` is NaN for a blank or for text. Text repeats, so each spelling is held once."""
+    """`numbers` is NaN for a blank or for text. Text repeats, so it is held as codes."""
 
     numbers: Floats
     # Where the text is, in increasing order, and which of the spellings each is.
@@ -29,11 +31,24 @@ class Prices(NamedTuple):
             return self.spellings[int(self.codes[index])]
         return None if isnan(self.numbers[cell]) else float(self.numbers[cell])
 
-    def first(self, count: int) -> "Prices":
-        early = self.cells < count
-        used, codes = np.unique(self.codes[early], return_inverse=True)
-        spellings = [self.spellings[code] for code in used]
-        return Prices(self.numbers[:count], self.cells[early], codes, spellings)
+    @property
+    def blank(self) -> Mask:
+        """The cells with neither a number nor text."""
+        blank = np.isnan(self.numbers)
+        blank[self.cells] = False
+        return blank
+
+    def take(self, order: Ints) -> "Prices":
+        """The prices at those indexes, with only the spellings that they use."""
+        if not self.spellings:
+            return Prices(self.numbers[order])
+        code_of_cell = np.full(len(self.numbers), -1, np.int32)
+        code_of_cell[self.cells] = self.codes
+        cells = np.flatnonzero(code_of_cell[order] >= 0)
+        codes = code_of_cell[order[cells]]
+        used = np.bincount(codes, minlength=len(self.spellings)) > 0
+        spellings = list(compress(self.spellings, used))
+        return Prices(self.numbers[order], cells, (used.cumsum() - 1)[codes], spellings)
 
 
 class PriceRows(NamedTuple):
@@ -59,6 +74,11 @@ def gather_prices(prices: Sequence[Price]) -> Prices:
     else:
         numbers = np.array([nan if p is None or type(p) is str else p for p in prices], float)
         cells = np.flatnonzero([type(price) is str for price in prices])
-    code_of = {spelling: code for code, spelling in enumerate(dict.fromkeys(texts))}
-    codes = np.fromiter(map(code_of.__getitem__, texts), np.intp, len(texts))
-    return Prices(numbers, cells, codes, list(code_of))
+    codes, spellings = np.empty(len(texts), np.int32), list[str]()
+    # In parts, since a table of millions of different spellings would take a gigabyte.
+    for part in slices(len(texts), _SPELLINGS_AT_ONCE):
+        code_of = dict(zip(dict.fromkeys(texts[part]), count(len(spellings))))
+        codes[part] = list(map(code_of.__getitem__, texts[part]))
+        spellings += code_of
+        check_limit("max_values", len(prices) + len(spellings), "prices and spellings of them")
+    return Prices(numbers, cells, codes, spellings)

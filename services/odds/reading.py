@@ -100,21 +100,20 @@ def _convert(
 
 def _read_text(prices: Prices, odds_format: OddsFormat) -> tuple[Floats, Ints]:
     """The number in each price, and its `Kind`."""
+    spend(calls=3 * len(prices.spellings))
     readings = (read_spelling(spelling, odds_format)[:2] for spelling in prices.spellings)
     known = np.fromiter(readings, "i1, f8", len(prices.spellings))
     numbers = prices.numbers.copy()
-    kinds = np.where(np.isnan(numbers), Kind.BLANK, Kind.NUMBER).astype(np.int8)
+    kinds = np.where(np.isnan(numbers), np.int8(Kind.BLANK), np.int8(Kind.NUMBER))
     kinds[prices.cells], numbers[prices.cells] = (known[f][prices.codes] for f in ("f0", "f1"))
     return numbers, kinds
 
 
 def _absent(prices: Prices, lengths: Ints, blanks: Blanks) -> Mask:
     """The blanks that are non-runners."""
-    blank = np.isnan(prices.numbers)
-    blank[prices.cells] = False
     if blanks is Blanks.MISSING_IF_SMALL:
-        return blank & np.repeat(lengths > 3, lengths)
-    return blank & (blanks is Blanks.NON_RUNNERS)
+        return prices.blank & np.repeat(lengths > 3, lengths)
+    return prices.blank & (blanks is Blanks.NON_RUNNERS)
 
 
 def _in_doubt(numbers: Floats, kinds: Ints, lengths: Ints, stated: OddsFormat | None) -> Mask:

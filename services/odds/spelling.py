@@ -50,7 +50,7 @@ _TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("−"): o
 
 
 def normalise(text: str) -> str:
-    return text.translate(_TO_ASCII).strip().lower()
+    return (text if text.isascii() else text.translate(_TO_ASCII)).strip().lower()
 
 
 def read_spelling(price: str, odds_format: OddsFormat) -> Reading:
@@ -62,7 +62,7 @@ def read_spelling(price: str, odds_format: OddsFormat) -> Reading:
     text = normalise(price[: 10 * LONGEST_PRICE])
     if len(text) > LONGEST_PRICE or len(price) > 10 * LONGEST_PRICE:
         return _unreadable("not_a_price", "which is too long to be a price")
-    if _DECIMAL_COMMA.fullmatch(text):
+    if "," in text and _DECIMAL_COMMA.fullmatch(text):
         text = text.replace(",", ".")
     if NUMBER.fullmatch(text):
         if text[0] in "+-" and odds_format is OddsFormat.DECIMAL:
