@@ -7,12 +7,22 @@ from pydantic import AfterValidator, model_validator
 from schemas.base import Flag, Many, Number, Price, Schema, Some, about, example, option
 from schemas.calibration import Winner
 from schemas.examples import MARKETS
+from schemas.files import (
+    DayOrMonth,
+    RowsPerMarket,
+    UploadForm,
+    VoidValues,
+    name_option,
+    names_option,
+)
 from schemas.options import Alpha, Beta, Format, GrossMargin, MarginMethod, MaxBooksum, MinBooksum
 from schemas.responses import publish, wire_type
 from services.odds import PriceRows, gather_rows
+from services.sources.columns import SourceColumns
 from services.sources.comparison import ComparisonPlan
 from services.sources.forecaster import Forecaster
 from services.sources.results import BlendedMarkets, Recipe, SourceComparison
+from services.tables.options import FootballMarket
 
 publish(SourceComparison, "SourcesResponse")
 publish(BlendedMarkets, "BlendResponse")
@@ -111,3 +121,42 @@ class BlendRequest(SourcesBody):
     format: Format
     min_booksum: MinBooksum
     max_booksum: MaxBooksum
+
+
+class SourcesForm(ComparisonOptions, UploadForm):
+    """Tables with several sources' prices for the same markets."""
+
+    model_config = example({"files": ["@examples/season.csv"]})
+    sources: Many[str] = names_option(
+        "A bookmaker's prefix; or `name=column,column`; or with a row for each selection, a "
+        "column; or a value of `source_column`. By default, all the values of that column, or "
+        "every bookmaker that prices 90% of the rows."
+    )
+    probability_sources: Many[str] = names_option("Those of the sources that give probabilities.")
+    market: FootballMarket = option(
+        FootballMarket.RESULT, "In a football file, the market. `totals` is over and under 2.5."
+    )
+    market_column: Many[str] = names_option(
+        "With a row for each selection, the columns that name its market."
+    )
+    rows_per_market: RowsPerMarket
+    won_column: str = name_option("With a row for each selection, the column that says if it won.")
+    source_column: str = name_option("With a row for each source and event, its source.")
+    odds_columns: Many[str] = names_option("With `source_column`, each outcome's price.")
+    probability_column: str = name_option(
+        "With `source_column`, the probability of the first of two outcomes."
+    )
+    event_column: Many[str] = names_option(
+        "The columns that name an event. Of its rows from one source, only the last counts."
+    )
+    result_column: str = name_option("With a row for each market, what happened.")
+    result_values: Many[str] = names_option("The label of each outcome, in the order of the odds.")
+    score_columns: Many[str] = names_option("The result from scores, as in `/calibrate/file`.")
+    void_values: VoidValues
+    date_column: str = name_option("Says which markets are the latest. By default `Date`, if any.")
+    date_order: DayOrMonth
+
+    def source_columns(self) -> SourceColumns:
+        return SourceColumns(
+            self.sources, self.probability_sources, self.source_column, self.date_column
+        )

@@ -2,8 +2,9 @@
 
 from fastapi import APIRouter
 
+from app.http.operation import heavy
 from app.http.route import OperationRoute
-from schemas.sources import BlendRequest, SourcesRequest
+from schemas.sources import BlendRequest, SourcesForm, SourcesRequest
 from services import sources
 from services.sources.results import BlendedMarkets, SourceComparison
 
@@ -14,6 +15,13 @@ router = APIRouter(route_class=OperationRoute, tags=["sources"])
 def calibrate_sources(body: SourcesRequest) -> SourceComparison:
     """Scores each source on the same markets, tests what each adds, and fits a recipe."""
     return sources.compare_rows(body.forecasters(), body.results, body.plan())
+
+
+@router.post("/calibrate/sources/file", summary="Compare and blend the sources in files")
+@heavy
+def calibrate_sources_file(body: SourcesForm) -> SourceComparison:
+    """As `/calibrate/sources`. A football or tennis file needs no options."""
+    return sources.compare_table(body.upload(), body.columns(), body.source_columns(), body.plan())
 
 
 @router.post("/blend", summary="Price new markets by a fitted blend")

@@ -55,6 +55,12 @@ class GroupFit:
     """Null, with a warning, if those rows cannot support a fit."""
     log_loss: float
     """Of the tested outcome."""
+    mean_probability: Chance
+    """Of that outcome."""
+    frequency: Chance
+    """How often it happened."""
+    std_error: float
+    """Of that frequency, if the probabilities are right."""
 
 
 @dataclass(frozen=True)

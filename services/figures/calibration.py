@@ -32,7 +32,7 @@ def draw_calibration(calibration: Calibration) -> Figure:
     on_odds = reports[0].method is not None
     title = f"Calibration of {calibration.subject or ('the odds' if on_odds else 'the forecasts')}"
     rows = describe_rows(calibration.n, "markets" if on_odds else "forecasts", calibration.source)
-    grouped = [report for report in reports if any(g.linear for g in report.by_group or [])]
+    grouped = [report for report in reports if report.by_group]
     figure, panels = lay_out(title, rows, len(reports) + len(grouped), 2)
     span = _span(reports)
     for report, (left, right) in zip(reports, panels, strict=False):
@@ -91,34 +91,36 @@ def _draw_spline(axes: Axes, report: Report, alpha: float) -> None:
 
 
 def _draw_groups(pair: list[Axes], report: Report, alpha: float) -> None:
-    """Each group's intercept in one panel and its slope in the other, beside the fit to all."""
-    groups = report.by_group or []
+    """How far each group's level is out, in one panel, and its slope in the other."""
+    groups, source = report.by_group or [], report.method or "forecasts"
     check_limit("max_groups", len(groups), "groups", "reports")
+    gaps = [(100 * (g.frequency - g.mean_probability), 100 * g.std_error) for g in groups]
+    slopes = [_slope(group.linear) for group in groups]
     named = range(0, len(groups), -(-len(groups) // _MOST_LABELS))
-    labels = [plain(groups[place].group, 10) for place in named]
-    crowded = len(labels) * max(map(len, labels)) > 32
-    for index, (axes, name, null) in enumerate(
-        zip(pair, ("intercept", "slope"), (0, -1), strict=True)
-    ):
-        places, values, errors = np.array(
-            [
-                (place, found.estimate, found.std_error or 0)
-                for place, group in enumerate(groups)
-                for found in (group.linear.coefficients[index : index + 1] if group.linear else [])
-            ]
-        ).T
+    labels = _abbreviate([groups[place].group for place in named])
+    for axes, pairs, null in zip(pair, (gaps, slopes), (0, -1), strict=True):
+        (values, errors), places = np.array(pairs).T, np.arange(len(groups))
         reach = critical_value(alpha) * errors
         axes.axhline(null, color=GREY, linewidth=0.8)
-        for together in report.linear.coefficients[index : index + 1]:
-            axes.axhline(together.estimate, color=BLUE)
         axes.vlines(places, values - reach, values + reach, color=ORANGE, linewidth=0.8)
         axes.plot(places, values, "o", color=ORANGE, label=f"Groups, {level(alpha)} interval")
-        if crowded:
-            axes.set_xticks(named, labels, rotation=50, ha="right", rotation_mode="anchor", size=7)
+        if len(labels) * max(map(len, labels)) > 32:
+            axes.set_xticks(named, labels, rotation=45, ha="right", rotation_mode="anchor", size=7)
         else:
             axes.set_xticks(named, labels)
-        axes.set(title=f"{report.method or 'forecasts'}: {name} by group", ymargin=0.15)
-        axes.set_xlim(-0.7, len(groups) - 0.3)
-    pair[0].set_ylabel("Estimate in the linear fit")
+        axes.set(xlim=(-0.7, len(groups) - 0.3), ymargin=0.15)
+    pair[0].set(title=f"{source}: level by group", ylabel="Frequency less probability, in points")
+    pair[1].set_title(f"{source}: slope by group")
     if report.stability:
         add_note(pair[0], f"Test for a difference: {format_p(report.stability.p_value)}")
+
+
+def _slope(fit: Fit | None) -> tuple[float, float]:
+    found = [c for c in fit.coefficients if c.name == "slope"] if fit else []
+    return (found[0].estimate, found[0].std_error or 0) if found else (np.nan, 0)
+
+
+def _abbreviate(labels: list[str]) -> list[str]:
+    """Seasons are named after their files, and it is their ends that differ."""
+    stems = [label.removesuffix(".csv") for label in labels]
+    return [plain(stem if len(stem) <= 9 else f"{stem[:3]}…{stem[-5:]}") for stem in stems]

@@ -60,7 +60,7 @@ class Blend:
 
     exponents: Annotated[list[Estimate], Len(1)]
     """Each is tested against 0, which means that it adds nothing; a lone source against 1."""
-    intercepts: list[Estimate]
+    intercepts: Annotated[list[Estimate], Len(0, 3)]
     """For each outcome after the first. Empty if positions have no meaning."""
     log_likelihood: float
     """At the estimates."""

@@ -14,7 +14,6 @@ from services.margins.method import Definition
 from services.margins.screening import booksum_warnings
 from services.notices import Notice
 from services.odds import Markets, OddsFormat
-from services.odds.spelling import Kind, read_spelling
 from services.sources.forecaster import Forecaster, find_unshared, rescale
 
 _MOST_UNREAD = 0.2
@@ -139,9 +138,10 @@ def _refuse_certainty(source: Forecaster, markets: Markets, results: Ints, ledge
     rows = np.flatnonzero(ledger.kept & (markets.count_priced() > 0))
     cells = starts_of(source.lengths)[rows] + results[rows]
     prices, longest = source.prices, 1 / Definition.smallest_probability
-    spelt = [read_spelling(text, OddsFormat.PROBABILITY).kind for text in prices.spellings]
+    # A blank or "NR" states no chance at all, and "0%" does.
+    figures = [any(map(str.isdigit, text)) for text in prices.spellings]
     stated = ~np.isnan(prices.numbers)
-    stated[prices.cells] = (np.array(spelt) != Kind.NON_RUNNER)[prices.codes]
+    stated[prices.cells] = np.array(figures)[prices.codes]
     if (found := first(stated[cells] & ~(markets.decimal_odds[cells] < longest))) is not None:
         row = int(rows[found])
         problem = (

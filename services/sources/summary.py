@@ -73,9 +73,10 @@ def _describe_holdout(holdout: BlendHoldout, fitted: str, alpha: float) -> str:
     verdict = "was not clearly better or worse"
     if holdout.p_value < alpha:
         verdict = "did better" if holdout.log_loss_difference < 0 else "did worse"
+    advice = " Do not use the recipe." if verdict == "did worse" else ""
     return (
         f"On the last {holdout.n:,} markets, {fitted} fitted to the earlier ones {verdict} than "
-        f"{quote(holdout.baseline)} alone ({format_p(holdout.p_value)})."
+        f"{quote(holdout.baseline)} alone ({format_p(holdout.p_value)}).{advice}"
     )
 
 
