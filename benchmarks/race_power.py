@@ -34,8 +34,8 @@ def rejection_rates(truth, races, samples, runners=8, alpha=0.01):
 
 if __name__ == "__main__":
     heading("Races", "Results follow", "Samples", *(f"`{bet}`" for bet in CheckedBet))
-    for races in (500, 2000):
+    for races, trials in ((500, 2000), (2000, 1000)):
         for name, truth in TRUTHS.items():
-            samples = 2000 if name == "Henery" else 200
+            samples = trials if name == "Henery" else trials // 10
             rates = rejection_rates(truth, races, samples).values()
             row(f"{races:,}", name, f"{samples:,}", *(f"{rate:.1%}" for rate in rates))

@@ -13,6 +13,7 @@ from benchmarks.harness import (
     ask,
 )
 from services.ordering.model import ModelName
+from services.ordering.pools import Pool
 
 MODELS = {name.value: {"name": name.value} for name in ModelName}
 
@@ -47,7 +48,7 @@ def ratios(ours, peer):
         as_json("/ordering", odds=odds, pools=["trifecta"]),
         as_json("/trifectas", odds=odds),
     )
-    faster("Henery, 14 runners, all trifectas", "`winning`", (ours, henery), (peer, theirs), 20)
+    faster("Henery, 14 runners, all trifectas", "`winning`", (ours, henery), (peer, theirs), 25)
     for model in ({"name": "stern"}, {"name": "extended_henery", "delta": 0, "gamma": 0.58}):
         request = as_json("/ordering", odds=odds, pools=["trifecta"], model=model)
         within(
@@ -85,6 +86,15 @@ def sweep(server):
             "/ordering",
             odds=inputs.races(1, 40, 7)[0],
             tickets=[{"positions": [list(range(n))] * 5}],
+        ),
+    )
+    yield (
+        "Three-ball matchups among 156 golfers",
+        (1, 52, 520),
+        lambda n: as_json(
+            "/ordering",
+            odds=inputs.races(1, 156, 7)[0],
+            matchups=[[(3 * group + i) % 156 for i in range(3)] for group in range(n)],
         ),
     )
     yield (
@@ -133,3 +143,23 @@ def extremes():
         return as_json("/ordering", odds=field(33 + over), pools=["superfecta"])
 
     yield "max_combinations_returned", "every superfecta of 33 runners", build
+
+    def build(over):
+        card, model = inputs.races(100_000 + over, 7), MODELS["harville"]
+        return as_json(
+            "/ordering/batch", odds=card, model=model, positions=6, pools=list(Pool), top=1
+        )
+
+    yield "max_races", "100,000 races of 7, every pool, six positions", build
+
+    def build(over):
+        positions = [list(range(17 + over))] * 8 + [[runner] for runner in range(20, 115)]
+        tickets = [{"positions": positions}]
+        return as_json("/ordering", odds=field(200), model=MODELS["harville"], tickets=tickets)
+
+    yield "max_combinations_held", "a box of 17 and then 95 bankers, in 200 runners", build
+
+    def build(over):
+        return as_json("/ordering", odds=field(200), matchups=[list(range(200))] * (2500 + over))
+
+    yield "max_bets", "2,500 matchups of 200 runners", build

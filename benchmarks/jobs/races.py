@@ -34,7 +34,8 @@ def ratios(ours, peer):
             20,
             rounds=1,
         )
-        aim("The default models, that file", (ours, as_form(path, files)), 1.5)
+        aim("The default models, that file", (ours, as_form(path, files)), 0.3)
+        aim("The same with `checks`", (ours, as_form(path, files, checks="true")), 1)
     else:
         notes.append(f"Race files {NO_DATA}.")
     body = raced(ours.api, {"name": "extended_henery", "delta": 0, "gamma": 0.58}, 400, 8, seed=0)
@@ -50,6 +51,11 @@ def sweep(server):
         lambda n: as_json("/calibrate/races", **inputs.race_results(n, 10, 7)),
     )
     yield (
+        "`/calibrate/races` with `checks`, races of 10",
+        races,
+        lambda n: as_json("/calibrate/races", **inputs.race_results(n, 10, 7), checks=True),
+    )
+    yield (
         "`/calibrate/races/file`, discount only, races",
         races,
         lambda n: as_form(
@@ -63,3 +69,16 @@ def extremes():
         return as_json("/calibrate/races", **inputs.race_results(100_000 + over, 14))
 
     yield "max_races", "fit of 100,000 races of 14", build
+
+    def build(over):
+        results = inputs.race_results(100_000 + over, 45)
+        groups = [str(race // 5) for race in range(100_000 + over)]
+        return as_json("/calibrate/races", **results, models=["discount"], groups=groups)
+
+    yield "max_races", "100,000 races of 45, in 20,000 groups", build
+
+    def build(over):
+        results = inputs.race_results(20, 171 + over)
+        return as_json("/calibrate/races", **results, models=["henery"], checks=True)
+
+    yield "max_combinations_held", "checks of 20 races of 171", build

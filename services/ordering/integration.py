@@ -79,18 +79,21 @@ class IntegratedRaces(StagewiseRaces):
         return draw
 
     def extend(self, prefixes: Ints) -> Floats:
-        count, length = prefixes.shape
-        _afford(self._grid.races * count * (length - 1) * self._grid.points**2)
+        (count, length), points = prefixes.shape, self._grid.points
+        values = self._grid.races * count * points
+        _afford(values * (max(length - 1, 0) * points + self.runners), values * length // 3)
         return self._average(partial(_extend, prefixes))
 
     def ranks(self, depth: int) -> Floats:
-        _afford(self._grid.races * self.runners * depth * depth * self._grid.stop)
+        values = self._grid.races * self.runners * depth * self._grid.stop
+        _afford(values * depth, 2 * values)
         return self._average(partial(_ranks, depth))
 
     def ticket(self, plan: Sequence[Stage]) -> Floats:
         points = self._grid.points
         sets = [stage.next_sets for stage in plan]
-        _afford(self._grid.races * sum(sets) * points * points, max(sets) * points)
+        values = self._grid.races * sum(sets) * points
+        _afford(values * (points + self.runners), 2 * values, held=max(sets) * points)
         return self._average(partial(_ticket, plan))
 
 
@@ -153,6 +156,7 @@ def _add_ranks(chances: Floats, survival: Floats, density: Floats) -> None:
     and the two are convolved: dividing runner i out of the whole field's count loses digits.
     """
     races, runners, depth = chances.shape
+    spend(calls=4 * runners + 2 * depth)
     # Both directions, all races and all times share the last axis, to make each step one long loop.
     by_runner = survival.transpose(1, 0, 2).reshape(runners, -1)
     late = np.concatenate([by_runner, by_runner[::-1]], axis=1)
@@ -168,12 +172,13 @@ def _add_ranks(chances: Floats, survival: Floats, density: Floats) -> None:
         chances[..., ahead:] += joint[..., ahead, : depth - ahead]
 
 
-def _afford(multiplications: int, values: int = 0) -> None:
-    if multiplications > _MOST_MULTIPLICATIONS or values > _MOST_TICKET_VALUES:
+def _afford(multiplications: int, values: int, held: int = 0) -> None:
+    """The multiplications are in products of matrices, so 80 cost as much as one value."""
+    if multiplications > _MOST_MULTIPLICATIONS or held > _MOST_TICKET_VALUES:
         raise TooLargeError(
             "grid_too_fine",
             "This race needs too fine a grid for so many combinations under this model. "
             'Ask for fewer positions or smaller tickets, or use the model "henery".',
             "model",
         )
-    spend(multiplications / 10, calls=100)
+    spend(multiplications / 80 + values, calls=100)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from services.arrays import starts_of
 from services.errors import NotEstimableError
 from services.inference import ROWS_PER_COEFFICIENT
 from services.logit import ConditionalLogit
@@ -27,9 +26,7 @@ def fit_exponent(contests: Sample, bounds: tuple[float, float]) -> Exponent:
             "too_few_rows",
             f"it has {len(contests)} races to go on, and needs {ROWS_PER_COEFFICIENT}",
         )
-    logit = ConditionalLogit(
-        np.log(contests.win)[None], contests.lengths, starts_of(contests.lengths)
-    )
+    logit = ConditionalLogit(np.log(contests.win)[None], contests.lengths, contests.starts)
     if logit.find_redundant() is not None:
         raise NotEstimableError("constant_column", "the runners in each race have equal prices")
     best = logit.fit_within(*bounds)

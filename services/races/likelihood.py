@@ -4,7 +4,7 @@ from math import perm
 
 import numpy as np
 
-from services.arrays import Floats, starts_of
+from services.arrays import Floats
 from services.errors import NoSolutionError
 from services.ordering.model import Goal, OrderModel, SolvedRaces, StagewiseRaces
 from services.ordering.running_times import RunningTimeModel
@@ -20,9 +20,8 @@ class Likelihood:
     """Races of one size and depth are solved together, starting from the last abilities found."""
 
     def __init__(self, sample: Sample) -> None:
-        starts = starts_of(sample.lengths)
         # Every model holds the win probabilities, so a winner alone needs no solve.
-        self._winners_only = float(np.log(sample.win[starts[sample.depths == 1]]).sum())
+        self._winners_only = float(np.log(sample.win[sample.starts[sample.depths == 1]]).sum())
         blocks = sample.blocks(lambda win, depth: _BLOCK_RUNNERS // len(win))
         self._blocks = [(win, depth) for win, depth in blocks if depth > 1]
         # For each block: the last abilities less their first guess, in units of the law's spread.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -31,10 +32,14 @@ class Sample:
     def __len__(self) -> int:
         return len(self.lengths)
 
+    @cached_property
+    def starts(self) -> Ints:
+        return starts_of(self.lengths)
+
     def take(self, races: Ints, skip: int = 0) -> "Sample":
         """Those races, without their first `skip` finishers."""
         lengths = self.lengths[races] - skip
-        shift = starts_of(self.lengths)[races] + skip - starts_of(lengths)
+        shift = self.starts[races] + skip - starts_of(lengths)
         cells = np.arange(lengths.sum()) + np.repeat(shift, lengths)
         return Sample(self.win[cells], lengths, self.depths[races] - skip)
 
@@ -58,9 +63,8 @@ class Sample:
 
         `size` gives the races to a block, from the most uneven race of a kind and its depth.
         """
-        starts = starts_of(self.lengths)
         for runners, depth, races in self.kinds():
-            win = self.win[starts[races, None] + np.arange(runners)]
+            win = self.win[self.starts[races, None] + np.arange(runners)]
             # A block's grid suits its most uneven race, so like goes with like.
             win = win[np.argsort(np.log(win).std(axis=1))]
             for part in slices(len(win), size(win[-1], depth)):

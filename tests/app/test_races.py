@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from tests.simulation import discount_orders, raced, win_chances
-from tests.support import codes, drops
+from tests.support import ROOT, codes, drops
 
 FILES = ["hk_kaggle_2014_2017.csv", "ohenery_2019.csv"]
 
@@ -252,3 +252,78 @@ def test_progress_events_end_in_the_result(api, body):
     done = [json.loads(data)["done"] for _, data in progress]
     assert (done, done[-1]) == (sorted(done), 4)
     assert (last, json.loads(result)) == ("event: result", api.ok("/calibrate/races", body))
+
+
+def test_hong_kong_longshots_are_placed_less_often_than_henery_says(api, shared):
+    files = [shared / "data/racing" / FILES[0]]
+    fits = by_name(api.ok("/calibrate/races/file", files=files, models="henery", checks="true"))
+    place, quinella, _ = fits["henery"]["checks"]
+    longshots = place["bands"][0]
+    assert longshots["upper"] == 0.05
+    assert longshots["observed"] < 0.75 * longshots["expected"]
+    assert (place["test"]["rejected"], quinella["test"]["rejected"]) == (True, False)
+    assert all(check["test"]["rejected"] for check in fits["harville"]["checks"])
+
+
+@pytest.fixture(scope="module")
+def season(api):
+    return raced(api, {"name": "henery"}, 900, 7, seed=2) | {"models": ["henery"], "checks": True}
+
+
+@pytest.mark.parametrize(
+    ("options", "winners"),
+    [
+        ({}, {"place": 2700, "quinella": 900, "trifecta": 900}),
+        ({"depth": 2}, {"place": 1800, "quinella": 900}),
+        ({"depth": 1}, {"place": 900}),
+        ({"depth": 4, "holdout": 0.5}, {"place": 1800, "quinella": 450, "trifecta": 450}),
+    ],
+)
+def test_checks_go_as_deep_as_the_fit_and_use_the_held_out_races(api, season, options, winners):
+    result = api.ok("/calibrate/races", season | options)
+    checks = result["models"][-1]["checks"]
+    for total in ("expected", "observed"):
+        found = {check["bet"]: sum(band[total] for band in check["bands"]) for check in checks}
+        assert found == approx(winners, abs=0.01)
+    drawn = api.ok("/calibrate/plot", result).text
+    assert f"In the first {result['depth']}" in drawn
+    assert ("Trifecta" in drawn) == ("trifecta" in winners)
+
+
+def test_too_few_races_have_no_checks_and_say_so(api, body):
+    assert api.ok("/calibrate/races", body)["models"][0]["checks"] is None
+    result = api.ok("/calibrate/races", body | {"checks": True, "holdout": 0.1, "models": []})
+    assert result["models"][0]["checks"] == []
+    assert "no check of harville for place, quinella, trifecta" in result["warnings"][-1]["detail"]
+
+
+def test_checks_of_too_many_combinations_are_refused(api):
+    body = raced(api, {"name": "harville"}, 20, 180, seed=1) | {"checks": True, "models": []}
+    assert "leave checks out" in api.refused("too_large", "/calibrate/races", body)
+
+
+def test_a_saved_fit_draws_and_its_labels_stay_text(api):
+    saved = json.loads((ROOT / "tests/saved/races_v1.json").read_text())
+    saved["bias_by_group"][0]["group"] = "<b>$x^$"
+    drawn = api.ok("/calibrate/plot", saved).text
+    assert "&lt;b&gt;$x^$: 1.07" in drawn
+    assert "extended_henery_kappa: best" in drawn
+
+
+def test_a_few_races_price_with_the_defaults(api, body):
+    result = api.ok("/calibrate/races", {name: rows[:30] for name, rows in body.items()})
+    assert (result["pricing"]["beta"], result["pricing"]["model"]) == (1, {"name": "henery"})
+    assert codes(result).count("few_events") == 2
+
+
+@pytest.mark.parametrize("options", [{"depth": 1}, {"models": []}])
+def test_harville_does_not_price_for_want_of_a_rival(api, body, options):
+    result = api.ok("/calibrate/races", body | options)
+    assert (result["best"], result["pricing"]["model"]) == ("harville", {"name": "henery"})
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_results_that_belong_to_other_races_are_refused(api, body, seed):
+    finishes = np.random.default_rng(seed).permutation(body["finishes"]).tolist()
+    response = api.send("/calibrate/races", body | {"finishes": finishes})
+    assert response.json()["errors"][0]["reason"] in ("unrelated_results", "results_reversed")
