@@ -1,0 +1,95 @@
+"""Sources that are far from the others. Swapped sides and stale prices look like large edges."""
+
+import numpy as np
+
+from services.arrays import Floats, Ints, Mask, starts_of
+from services.consensus.books import AsideReason, Books
+from services.consensus.outcomes import Outcomes
+from services.errors import NoSolutionError
+from services.job import spend
+
+_CAUSES = "Its sides may be swapped, or its prices stale."
+
+
+def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> None:
+    """Judge each complete book by the median of its market's. `p` is NaN for any other quote."""
+    quotes = np.flatnonzero(~np.isnan(p))
+    cell = outcomes.cell[quotes]
+    lower, upper = _middle_values(p[quotes], cell, len(outcomes.market))
+    median = (lower + upper) / 2
+    excess = np.full(len(p), np.nan)
+    excess[quotes] = p[quotes] - median[cell]
+    # Every rule below needs a source at least this far from the median.
+    if not (abs(excess) > gap / 4).any():
+        return
+    judged = outcomes.complete & books.live
+    # With an even number of sources, the median may lie between two camps.
+    split = np.zeros(books.market_count, bool)
+    split[outcomes.market[upper - lower > gap]] = True
+
+    def explain(at: int) -> str:
+        return (
+            f"It gives {books.name_outcome(at)} a probability of {p[at]:.3f}, where the median "
+            f"of the sources is {median[outcomes.cell[at]]:.3f}. {_CAUSES}"
+        )
+
+    far = abs(excess) > gap
+    far[quotes] |= (upper - lower > gap)[cell]
+    books.reject(far, AsideReason.OUTLIER, explain)
+    # A swap can leave a source just inside the gap. It then has one outcome well ahead of
+    # another, where the middle sources have that other ahead.
+    over, under = _find_extremes(books, excess)
+    lead = upper[outcomes.cell[under]] - lower[outcomes.cell[over]]
+    swapped = np.zeros(len(p), bool)
+    swapped[over] = (p[over] - p[under] > gap) & (lead > gap / 2)
+    books.reject(swapped, AsideReason.OUTLIER, explain)
+
+    before, after = (
+        np.bincount(books.market[flags], minlength=books.market_count)
+        for flags in (judged, judged & books.live)
+    )
+    failed = np.flatnonzero(split | (after < np.maximum(np.minimum(before, 2), before / 2)))
+    spend(calls=5 * len(failed))
+    for market in failed.tolist():
+        problem = (
+            f"Its {before[market]} sources disagree by more than outlier_gap ({gap:g}), and no "
+            "majority shows which are right. Look for swapped sides or stale prices."
+        )
+        books.errors[market] = NoSolutionError("no_majority", problem)
+
+
+def reject_far_offers(books: Books, partial: Mask, fair: Floats, gap: float) -> None:
+    """Judge books that have only some of the prices. `fair` is that of each quote's outcome."""
+    # How much less likely than it is a price makes the side that can be taken.
+    back, lay = fair - 1 / books.back, 1 / books.lay - fair
+    edge = np.where(partial[books.book], np.fmax(back, lay), np.nan)
+    # A margin hides part of a swap on one side, and adds it to the other.
+    worst = np.fmin.reduceat(back, books.starts)[books.book]
+    books.reject(
+        (edge > gap) | ((edge > 0) & (back - worst > 2 * gap)),
+        AsideReason.OUTLIER,
+        lambda at: (
+            f"Its price for {books.name_outcome(at)} is {edge[at]:.3f} from the fair probability, "
+            f"{fair[at]:.3f}. {_CAUSES}"
+        ),
+    )
+
+
+def _middle_values(values: Floats, cell: Ints, cells: int) -> tuple[Floats, Floats]:
+    """The two middle values of each cell, which are the same one if it has an odd number."""
+    counts = np.bincount(cell, minlength=cells)
+    # Complex numbers sort by their real part, and then by the other.
+    ordered = np.append(np.sort(cell + 1j * values, kind="stable").imag, np.nan)
+    starts = np.where(counts > 0, starts_of(counts), -1)
+    return ordered[starts + np.maximum(counts - 1, 0) // 2], ordered[starts + counts // 2]
+
+
+def _find_extremes(books: Books, excess: Floats) -> tuple[Ints, Ints]:
+    """The quotes with the highest and the lowest excess, in each book that has any."""
+    ends = []
+    for extreme in (np.fmax, np.fmin):
+        reached = excess == extreme.reduceat(excess, books.starts)[books.book]
+        ends.append(
+            np.maximum.reduceat(np.where(reached, np.arange(len(excess)), -1), books.starts)
+        )
+    return ends[0][ends[0] >= 0], ends[1][ends[1] >= 0]

@@ -1,0 +1,126 @@
+"""A table with a row for each bet."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from services.arrays import Floats, Ints, Mask
+from services.dropping import DropReason, Ledger
+from services.errors import BooksumError, InvalidFileError, quote
+from services.job import check_limit
+from services.odds import Prices
+from services.records.cells import find_column, read_bet_results, read_given_days, read_names
+from services.records.options import BetColumns
+from services.records.record import LARGEST_STAKE, NO_RESULT, SMALLEST_STAKE, Record, Settings
+from services.records.results import RecordStudy
+from services.records.study import study_record
+from services.settlement import SHARE_LOST
+from services.tables.cells.dates import read_minutes
+from services.tables.cells.labels import MISSING, is_among
+from services.tables.cells.numbers import read_numbers, read_prices
+from services.tables.reading.sheet import having
+from services.tables.reading.table import Table
+from services.tables.text import as_text
+from services.tables.uploads import Files
+
+_OPTIONAL = "stake side commission event date closing_probability closing_odds group"
+_BACK, _LAY = ("back", "b"), ("lay", "l")
+# These say that something happened, and not whether that was good for the bettor.
+_YES_OR_NO = ("1", "0", "true", "false", "yes", "no", "y", "n", "winner", "loser")
+_FEWEST_SUSPECT = 3
+_LAID = r"(?i)^\s*lay\s*$"
+
+
+def study_record_table(files: Files, columns: BetColumns, settings: Settings) -> RecordStudy:
+    odds, result = columns.odds_column or "odds", columns.result_column or "result"
+    table = Table(files, having([odds, result]))
+    check_limit("max_recorded_bets", table.size, "rows", "files")
+    table.require([odds, result], "Set odds_column and result_column.")
+    named = {f: find_column(table, getattr(columns, f"{f}_column"), f) for f in _OPTIONAL.split()}
+    named["odds"] = odds
+    ledger = Ledger(table.size, table.locate)
+    ledger.drop(table.stray, DropReason.STRAY_CELLS)
+    results = read_bet_results(table, result, ledger.kept, columns.void_values)
+    results[table.stray] = NO_RESULT
+    settled = results != NO_RESULT
+    _refuse_blank_losers(table, result, results)
+    lay = _read_lays(table, named["side"], bool(columns.side_column), settled)
+    problem = "which on a lay could be about the bet or its selection. Write won or lost."
+    table.refuse(lay & is_among(table, result, _YES_OR_NO), result, "ambiguous_label", problem)
+    if not named["stake"]:
+        ledger.remarks.append("The table has no stake column, so each stake was taken as 1.")
+
+    def read(field: str, default: float, lowest: float, highest: float, rule: str) -> Floats:
+        if not (column := named[field]):
+            return np.full(table.size, default)
+        values = read_numbers(table, column, settled)
+        wrong = (values < lowest) | (values > highest) | (np.isnan(values) & (field == "stake"))
+        table.refuse(wrong & settled, column, "out_of_range", f"and {rule}.")
+        return np.where(np.isnan(values), default, values)
+
+    closing = Prices(np.full(table.size, np.nan))
+    record = Record(
+        odds=read_prices(table, [odds]),
+        results=results,
+        stakes=read("stake", 1.0, SMALLEST_STAKE, LARGEST_STAKE, "a stake is above 0"),
+        lay=lay,
+        commission=read("commission", 0.0, 0, 1 - 1e-9, "commission is a share: write 2% or 0.02"),
+        closing_probability=read(
+            "closing_probability", np.nan, 0, 1, "a probability is from 0 to 1"
+        ),
+        closing_odds=read_prices(table, [named["closing_odds"]])
+        if named["closing_odds"]
+        else closing,
+        times=_read_times(table, named["date"], settled),
+        events=read_names(table, named["event"]),
+        groups=read_names(table, named["group"]),
+    )
+
+    def place(error: BooksumError) -> BooksumError:
+        if isinstance(row := error.path[0], str):
+            return error
+        subject = table.subject(row, named[str(error.path[1])])
+        return type(error)(error.reason, error.words(subject), "files")
+
+    study = study_record(record, settings, ledger, place)
+    source, warnings = table.source([odds], result), table.warnings + study.warnings
+    return replace(study, source=source, warnings=warnings)
+
+
+def _refuse_blank_losers(table: Table, column: str, results: Ints) -> None:
+    """Some people mark only their winners, and those alone are a wonderful record."""
+    settled = results[results != NO_RESULT]
+    if len(settled) >= _FEWEST_SUSPECT and not SHARE_LOST[settled].any():
+        blank = is_among(table, column, MISSING)
+        if blank.sum() >= _FEWEST_SUSPECT:
+            problem = "and no row says lost, so a blank may be a loser. Write lost or open."
+            table.refuse(blank, column, "ambiguous_label", problem)
+
+
+def _read_lays(table: Table, column: str, stated: bool, settled: Mask) -> Mask:
+    # A column called "side" often holds the team.
+    if column and (stated or is_among(table, column, ("back", "lay")).any() or _is_b_or_l(table)):
+        known = is_among(table, column, [*_BACK, *_LAY, *MISSING])
+        table.refuse(~known & settled, column, "unknown_label", "which is neither back nor lay.")
+        return is_among(table, column, _LAY) & settled
+    for sheet in table.sheets:
+        for position, title in enumerate(sheet.titles):
+            cells = sheet.column(position)
+            if not cells.dtype.is_numeric() and as_text(cells).str.contains(_LAID).any():
+                problem = (
+                    f"The column {quote(title)} marks some bets as lays, and a lay read as a back "
+                    "has the wrong profit. Set side_column."
+                )
+                raise InvalidFileError("missing_option", problem, "side_column")
+    return np.zeros(table.size, bool)
+
+
+def _is_b_or_l(table: Table) -> bool:
+    return bool(is_among(table, "side", [*_BACK, *_LAY, *MISSING]).all())
+
+
+def _read_times(table: Table, column: str, settled: Mask) -> Floats:
+    if not column:
+        return np.full(table.size, np.nan)
+    minutes = read_minutes(table.cells(column)).fill_null(0).to_numpy()
+    return np.asarray(read_given_days(table, column, settled) * 24 * 60 + minutes)
