@@ -8,6 +8,7 @@ from typing import Annotated
 from annotated_types import Interval, MinLen
 
 from services.odds import Price
+from services.settlement import BetSide
 
 Runner = Annotated[int, Interval(ge=0, le=1_000_000)]
 
@@ -30,13 +31,6 @@ class BetPool(StrEnum):
     CUSTOM = "custom"
 
 
-class Side(StrEnum):
-    """Whether a bet is for its selection or against it."""
-
-    BACK = "back"
-    LAY = "lay"
-
-
 @dataclass(frozen=True)
 class Bet:
     """A bet on offer."""
@@ -57,7 +51,7 @@ class Bet:
     """For `ticket`: for each of the first positions, the runners allowed there."""
     returns: Sequence[Annotated[float, Interval(le=1e9)]] | None = None
     """For `custom`: what a unit returns, stake included, on each outcome of the event."""
-    side: Side = Side.BACK
+    side: BetSide = BetSide.BACK
     """A lay wins if the same bet, backed, would lose."""
     commission: Annotated[float, Interval(ge=0)] = 0.0
     """The share of this bet's winnings that is kept: 0.05 for 5%."""

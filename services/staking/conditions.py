@@ -1,7 +1,7 @@
 """What must happen for a bet to win. Runners are numbered among the starters, positions from 0."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -9,9 +9,8 @@ from itertools import combinations
 import numpy as np
 
 from services.arrays import Floats, Ints, Mask
-from services.job import check_limit, spend
 from services.ordering.enumeration import Allowed, stages
-from services.ordering.model import OrderModel, SolvedRaces
+from services.ordering.model import SolvedRaces
 
 
 @dataclass
@@ -19,23 +18,12 @@ class Pricer:
     """Exact chances in one solved race. Place bets reach down to `places`."""
 
     solved: SolvedRaces
-    model: OrderModel
     places: int
 
     @cached_property
     def placed(self) -> Floats:
         """The chance of each runner to be in each position or better."""
-        self._afford(max(self.model.ranks_cost(self.solved.runners, self.places)))
         return np.cumsum(self.solved.ranks(self.places)[0], axis=1)
-
-    def ticket(self, allowed: Allowed) -> float:
-        self._afford(max(self.model.ticket_cost(self.solved.runners, allowed)))
-        return float(self.solved.ticket(stages(self.solved.runners, allowed))[0])
-
-    def _afford(self, held: int) -> None:
-        advice = 'Ask for fewer positions. The model "henery" prices place bets in any field.'
-        check_limit("max_combinations_held", held, "combinations to hold", "bets", advice=advice)
-        spend(10 * held, calls=200)
 
 
 class Condition(ABC):
@@ -49,9 +37,14 @@ class Condition(ABC):
     def holds(self, finish: Ints) -> Mask:
         """For each column of `finish`, which has each runner's position in a row."""
 
-    @abstractmethod
+    def tickets(self, starters: int) -> list[Allowed]:
+        """Tickets that exclude each other, and win just when it holds; if `chance` needs them."""
+        return []
+
     def chance(self, pricer: Pricer) -> float:
         """Found without listing the finishing orders."""
+        solved, starters = pricer.solved, pricer.solved.runners
+        return sum(float(solved.ticket(stages(starters, t))[0]) for t in self.tickets(starters))
 
     @abstractmethod
     def market(self) -> Hashable:
@@ -74,14 +67,19 @@ class Among(Condition):
             held &= finish[runner] < self.depth
         return np.asarray(held)
 
+    def tickets(self, starters: int) -> list[Allowed]:
+        if len(self.runners) == 1:
+            return []
+        others = sorted(set(range(starters)) - set(self.runners))
+        return [
+            [self.runners if position in taken else others for position in range(max(taken) + 1)]
+            for taken in combinations(range(self.depth), len(self.runners))
+        ]
+
     def chance(self, pricer: Pricer) -> float:
         if len(self.runners) == 1:
             return float(pricer.placed[self.runners[0], self.depth - 1])
-        others = sorted(set(range(pricer.solved.runners)) - set(self.runners))
-        return sum(
-            pricer.ticket([self.runners if p in taken else others for p in range(max(taken) + 1)])
-            for taken in combinations(range(self.depth), len(self.runners))
-        )
+        return super().chance(pricer)
 
     def market(self) -> Hashable:
         return ("any order", self.depth) if len(self.runners) == self.depth else self
@@ -105,8 +103,8 @@ class InOrder(Condition):
             held &= filled
         return held
 
-    def chance(self, pricer: Pricer) -> float:
-        return pricer.ticket(self.allowed)
+    def tickets(self, starters: int) -> list[Allowed]:
+        return [self.allowed]
 
     def market(self) -> Hashable:
         straight = all(len(runners) == 1 for runners in self.allowed)
@@ -131,6 +129,10 @@ class Beats(Condition):
 
     def market(self) -> Hashable:
         return frozenset((self.runner, *self.rivals))
+
+
+def deepest_place(conditions: Sequence[Condition]) -> int:
+    return max((place.depth for c in conditions if (place := as_place(c))), default=1)
 
 
 def as_place(condition: Condition) -> Among | None:

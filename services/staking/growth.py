@@ -7,7 +7,7 @@ import numpy as np
 
 from services.arrays import Floats, Ints, slices
 from services.job import spend
-from services.staking.matrices import BLOCK_CELLS, Matrix, gram, side_by_side, work_of
+from services.staking.matrices import BLOCK_CELLS, Matrix, gram, side_by_side, stored, work_of
 from services.staking.optimiser import LEAST_WEALTH_KEPT, Objective
 from services.staking.payoffs import Payoffs
 from services.staking.tote import TotePool
@@ -22,7 +22,7 @@ class Growth(Objective):
         self._pools = [(pool, self._returns[:, pool.bets]) for pool in pools]
 
     def _profit(self, stakes: Floats) -> Floats:
-        spend((work_of(self._returns) + len(self._chances)) * 2, calls=10 + 15 * len(self._pools))
+        spend(2 * work_of(self._returns) + len(self._chances), calls=8 + 8 * len(self._pools))
         profit: Floats = self._returns @ stakes - self._outlay @ stakes
         for pool, wins in self._pools:
             own = stakes[pool.bets]
@@ -58,7 +58,7 @@ class Growth(Objective):
 
     def curvature(self, stakes: Floats, among: Ints) -> Floats:
         states, bets = len(self._chances), len(among)
-        spend(work_of(self._returns) * (2 + bets / 50), calls=40 + 80 * len(self._pools))
+        spend(work_of(self._returns) * (2 + bets / 50), calls=40 + 50 * len(self._pools))
         wealth, chosen = 1 + self._profit(stakes), np.zeros(len(stakes), bool)
         chosen[among] = True
         fixed = chosen.copy()
@@ -69,7 +69,7 @@ class Growth(Objective):
         )
         bend = sum(
             self._bend(rows, stakes, wealth[rows], order, int(fixed.sum()))
-            for rows in slices(states, BLOCK_CELLS // bets)
+            for rows in slices(states, states * BLOCK_CELLS // max(stored(self._returns), 1))
         )
         back = np.argsort(order)
         return np.asarray(bend)[back][:, back]

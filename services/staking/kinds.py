@@ -8,7 +8,8 @@ from services.errors import InvalidRequestError, check_length
 from services.ordering.pools import SHAPES, Shape
 from services.ordering.race import Race
 from services.ordering.tickets import read_ticket
-from services.staking.bets import Bet, BetPool, Side
+from services.settlement import BetSide
+from services.staking.bets import Bet, BetPool
 from services.staking.conditions import Among, Beats, Condition, InOrder
 from services.staking.mistakes import cannot_lose, check_can_lose, check_returns, check_shares
 
@@ -64,7 +65,7 @@ def _ticket(offer: Offer) -> list[Leg]:
 def _custom(offer: Offer) -> list[Leg]:
     given, race = offer.bet.returns or (), offer.race
     check_length(len(given), len(race.win), "outcomes", "returns")
-    check_returns(given, race, offer.bet.side == Side.LAY)
+    check_returns(given, race, offer.bet.side == BetSide.LAY)
     returns = [given[runner] for runner in race.starters.tolist()]
     if sum(value > 1 for value in returns) < sum(value > 1 for value in given):
         return []

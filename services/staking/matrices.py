@@ -15,10 +15,25 @@ BLOCK_CELLS = 4_000_000
 _SMALL_CELLS = 60_000
 
 
-def as_matrix(flags: Mask) -> Matrix:
-    if flags.size <= _SMALL_CELLS or np.count_nonzero(flags) > flags.size / 10:
-        return flags.astype(float)
-    return csr_array(flags).astype(float)
+def by_state(holds: Mask) -> Matrix:
+    """Ones and zeros, from flags that have a column for each state."""
+    if _suits_dense(holds.size, np.count_nonzero(holds)):
+        return holds.T.astype(float)
+    columns, rows = np.divmod(np.flatnonzero(holds), holds.shape[1])
+    return csr_array((np.ones(len(rows)), (rows, columns)), shape=holds.T.shape)
+
+
+def compact(matrix: Matrix) -> Matrix:
+    full = issparse(matrix) and _suits_dense(matrix.shape[0] * matrix.shape[1], matrix.nnz)
+    return matrix.toarray() if full else matrix
+
+
+def _suits_dense(cells: int, filled: int | np.integer[Any]) -> bool:
+    return bool(cells <= _SMALL_CELLS or filled > cells / 10)
+
+
+def stored(matrix: Matrix) -> int:
+    return int(matrix.nnz if issparse(matrix) else matrix.size)
 
 
 def side_by_side(parts: Sequence[Matrix]) -> Matrix:
@@ -32,7 +47,7 @@ def block_diagonal(parts: Sequence[Matrix]) -> Matrix:
     if rows[-1] * columns[-1] > _SMALL_CELLS or any(map(issparse, parts)):
         # SciPy would store the zeros of a dense block, but is slow to convert many small ones.
         blocks = [csr_array(part) if part.size > 1_000 else part for part in parts]
-        return csr_array(block_diag(blocks, format="csr"))
+        return compact(csr_array(block_diag(blocks, format="csr")))
     whole = np.zeros((rows[-1], columns[-1]))
     for part, row, column in zip(parts, rows, columns, strict=True):
         whole[row - part.shape[0] : row, column - part.shape[1] : column] = part
@@ -52,4 +67,4 @@ def gram(matrix: Matrix, weights: Floats) -> Floats:
 
 def work_of(matrix: Matrix) -> float:
     """What one product with a vector costs, in the values of `spend`."""
-    return float(matrix.nnz + 5_000 if issparse(matrix) else matrix.size / 10)
+    return float(matrix.nnz / 5 + 2_000 if issparse(matrix) else matrix.size / 30)

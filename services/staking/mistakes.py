@@ -7,7 +7,8 @@ from services.arrays import Floats
 from services.errors import InvalidRequestError
 from services.ordering.model import OrderModel
 from services.ordering.race import Race
-from services.staking.bets import Bet, BetPool, Side
+from services.settlement import BetSide
+from services.staking.bets import Bet, BetPool
 
 # The runner and odds of bets to win, by their index in the request.
 WinPrices = dict[int, tuple[int, float]]
@@ -81,7 +82,7 @@ def check_edge(bet: Bet, index: int, expected_value: float, most: float) -> None
     if expected_value <= most:
         return
     advice = 'For American odds, set format to "american"; otherwise check its runners.'
-    if bet.side == Side.LAY:
+    if bet.side == BetSide.LAY:
         advice = "A lay's odds are those that its backer gets. Check them, and its runners."
     elif bet.pool == BetPool.CUSTOM:
         advice = "Its returns are for a stake of 1, in the order of the outcomes."
@@ -105,10 +106,10 @@ def check_prices(race: Race, bets: Sequence[Bet], odds: Sequence[float], live: l
             continue
         offer = bet.runners[0], odds[index]
         if bet.pool == BetPool.WIN:
-            (lays if bet.side == Side.LAY else backs)[index] = offer
-        elif bet.side == Side.BACK and bet.pool == BetPool.EACH_WAY:
+            (lays if bet.side == BetSide.LAY else backs)[index] = offer
+        elif bet.side == BetSide.BACK and bet.pool == BetPool.EACH_WAY:
             each_ways[index] = offer
-        elif bet.side == Side.BACK and (bet.places or 1) > 1 and _is_win_price(race, *offer):
+        elif bet.side == BetSide.BACK and (bet.places or 1) > 1 and _is_win_price(race, *offer):
             problem = 'is at its win price. Give the place price, or use the pool "each_way".'
             raise InvalidRequestError("wrong_market", problem, "bets", index)
     if len(race.starters) < len(race.priced):

@@ -7,9 +7,10 @@ from scipy.sparse import csr_array, issparse
 
 from services.arrays import Floats, Ints
 from services.settlement import liability, net_odds
-from services.staking.matrices import Matrix, as_matrix
+from services.staking.listing import Listing, plan_states
+from services.staking.matrices import Matrix, by_state, compact
 from services.staking.slip import Slip
-from services.staking.states import Listing, States, find_states, plan_states
+from services.staking.states import States, find_states
 
 _FEW_CELLS = 10_000
 
@@ -30,7 +31,9 @@ class Payoffs(NamedTuple):
 
 def plan_payoffs(slip: Slip) -> Listing:
     conditions = dict.fromkeys(leg.condition for column in slip.columns for leg in column.legs)
-    return plan_states(list(conditions), len(slip.race.starters), len(slip.columns))
+    return plan_states(
+        list(conditions), len(slip.race.starters), len(slip.columns), slip.event.model
+    )
 
 
 def find_payoffs(slip: Slip, plan: Listing) -> Payoffs:
@@ -74,9 +77,9 @@ def _tabulate(
         holds[-1, -1] = True
         condition = np.append(condition, np.full(len(base), len(holds) - 1))
         bet, change = np.append(bet, np.arange(len(base))), np.append(change, -base)
-    table, shape = as_matrix(holds.T), (len(holds), len(base))
+    table, shape = by_state(holds), (len(holds), len(base))
     if issparse(table) or len(holds) * len(base) > _FEW_CELLS:
-        return chances, table @ csr_array((change, (condition, bet)), shape=shape)
+        return chances, compact(table @ csr_array((change, (condition, bet)), shape=shape))
     changes = np.zeros(shape)
     np.add.at(changes, (condition, bet), change)
     return chances, table @ changes

@@ -9,7 +9,7 @@ from services.arrays import Floats, Mask
 from services.job import spend
 
 _MOST_SWAPS = 12
-_MOST_ROUNDS = 500
+_MOST_ROUNDS = 100
 _DAMPINGS = np.logspace(-12, 6, 13).tolist()
 
 
@@ -18,27 +18,39 @@ def maximise_quadratic(
 ) -> Floats:
     """The x from 0 to `most`, with Σx ≤ cap, that maximises g′d − d′Cd/2, where d = x − stakes.
 
-    The bets held at their bound are found by Júdice and Pires's block pivoting: all that are
-    misplaced move at once while that makes them fewer, and otherwise one does.
+    It searches for the bets to hold at their bound, and no round of that lowers the model.
     """
     curvature = _damped(curvature)
     if most.min() >= cap:
         return _maximise_under_cap(curvature, gradient, stakes, cap)
-    full, fewest, tries = stakes >= most, len(stakes) + 1, 0
-    for _ in range(_MOST_ROUNDS):
+
+    def slope(x: Floats) -> Floats:
+        return gradient - curvature @ (x - stakes)
+
+    def holding(full: Mask) -> Floats:
         best, free = np.where(full, most, 0), ~full
         if free.any() and (room := cap - best.sum()) > 0:
-            slope = gradient - curvature @ ((best - stakes) * full)
-            best[free] = _maximise_under_cap(
-                curvature[free][:, free], slope[free], stakes[free], room
-            )
-        slope = gradient - curvature @ (best - stakes)
-        misplaced = np.where(full, slope < slope[free].max(initial=0) - 1e-12, best > most)
-        if not (count := int(misplaced.sum())):
-            return best
-        fewest, tries = (count, 0) if count < fewest else (fewest, tries + 1)
-        full[misplaced if tries < 3 else misplaced.argmax()] ^= True
-    raise LinAlgError
+            pull = slope(np.where(full, most, stakes))[free]
+            best[free] = _maximise_under_cap(curvature[free][:, free], pull, stakes[free], room)
+        return best
+
+    point, full = stakes, stakes >= most
+    for _ in range(_MOST_ROUNDS):
+        best = guess = holding(held := full)
+        while (guess > most).any():
+            guess = holding(held := held | (guess > most))
+        over = np.flatnonzero(best > most)
+        if len(over) and slope((guess + point) / 2) @ (guess - point) <= 0:
+            # Holding all at once gained nothing, so go only as far as the first bound.
+            reach = (most - point)[over] / (best - point)[over]
+            point = np.minimum(point + reach.min() * (best - point), most)
+            full[over[reach == reach.min()]] = True
+            continue
+        point, slopes = guess, slope(guess)
+        full = held & (slopes >= slopes[~held].max(initial=0) - 1e-12)
+        if (full == held).all():
+            break
+    return point
 
 
 def _damped(curvature: Floats) -> Floats:
@@ -52,14 +64,14 @@ def _damped(curvature: Floats) -> Floats:
 
 
 def _factoring(bets: int) -> float:
-    return bets**3 / 500 + bets**2
+    return bets**3 / 1000 + bets**2 / 2
 
 
 def _maximise_under_cap(curvature: Floats, gradient: Floats, stakes: Floats, cap: float) -> Floats:
     """Move every misplaced bet in or out at once. That settles unless bets are near redundant."""
     taken = (stakes > 0) | (gradient >= max(gradient[stakes > 0].max(initial=0), 0))
     for _ in range(_MOST_SWAPS):
-        spend(_factoring(len(stakes)), calls=30)
+        spend(_factoring(len(stakes)), calls=20)
         best, price = _best_of(taken, curvature, gradient, stakes, cap)
         belongs = np.where(taken, best > 0, gradient - curvature @ (best - stakes) > price)
         if (belongs == taken).all():

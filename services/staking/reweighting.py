@@ -9,7 +9,7 @@ from scipy.linalg import solve
 
 from services.arrays import Floats, Mask
 from services.job import spend
-from services.staking.matrices import as_matrix, gram
+from services.staking.matrices import by_state, gram
 
 _MOST_STEPS = 8
 _CLOSE_ENOUGH = 1e-8
@@ -20,7 +20,7 @@ def reweight(chances: Floats, holds: Mask, exact: Floats) -> tuple[Floats, float
 
     One that held in every draw, or in none, cannot be corrected.
     """
-    table, varies = as_matrix(holds.T), holds.any(axis=1) & ~holds.all(axis=1)
+    table, varies = by_state(holds), holds.any(axis=1) & ~holds.all(axis=1)
     for _ in range(_MOST_STEPS):
         spend(holds.size + len(exact) ** 3 / 100)
         found = chances @ table

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import issparse
 
 from services.arrays import Floats
 from services.errors import BooksumError, InvalidRequestError
-from services.job import check_limit, spend
+from services.job import check_limit
 from services.notices import Notice, WarningCode
+from services.staking.matrices import stored
 from services.staking.payoffs import Payoffs, find_payoffs, plan_payoffs
 from services.staking.sizing import SIMULATED, EventStakes, Staking, check_edges, report
 from services.staking.slate_growth import SlateGrowth
@@ -79,16 +79,16 @@ def _find_all_payoffs(slips: Sequence[Slip]) -> dict[int, Payoffs]:
         if slip.columns:
             with in_event(index):
                 plans[index] = plan = plan_payoffs(slip)
-            work += plan.rows * (len(slip.race.starters) + len(plan.conditions))
+            work += plan.work
     advice = "Stake fewer events, or leave out the bets that reach the deepest position."
-    check_limit("max_combinations_enumerated", work, "positions to settle", "events", advice=advice)
+    check_limit(
+        "max_combinations_enumerated", work, "combinations to settle", "events", advice=advice
+    )
     for index, plan in plans.items():
-        spend(calls=60)
         with in_event(index):
             payoffs[index] = found = find_payoffs(slips[index], plan)
             check_edges(slips[index], found.expected_values)
-        returns = found.returns
-        kept += _CELLS_PER_RETURN * (returns.nnz if issparse(returns) else returns.size)
+        kept += _CELLS_PER_RETURN * stored(found.returns)
         check_limit("max_stake_cells", kept, "cells or more to keep", "events", advice=advice)
     return payoffs
 

@@ -41,7 +41,7 @@ class SlateGrowth(Objective):
         excess, worst = returns - least[self._event_of_state], self._worst(stakes)
         best = max(worst + np.maximum.reduceat(excess, self._starts).sum(), 1)
         u = np.arange(_FIRST_NODE, log(_LAST_EXPONENT * best / min(worst, 1)) + _STEP, _STEP)
-        spend(len(u) * (3 * len(excess) + work_of(self._returns) / 10), calls=50)
+        spend(len(u) * (len(excess) + work_of(self._returns) / 10), calls=25)
         for part in slices(len(u), BLOCK_CELLS // len(excess)):
             squeeze = np.exp(-u[part])
             t = np.exp(u[part] - squeeze) / best
@@ -72,14 +72,14 @@ class SlateGrowth(Objective):
         return gradient
 
     def curvature(self, stakes: Floats, among: Ints) -> Floats:
-        spend(3 * len(among) ** 2 + 4 * work_of(self._returns), calls=50)
+        spend(len(among) ** 2 + 4 * work_of(self._returns), calls=50)
         returns, event = self._returns[:, among], self._event_of_bet[among]
         together = event[:, None] == event
-        bend, by_state = np.zeros(together.shape), np.zeros(len(self._chances))
+        bend, state_weights = np.zeros(together.shape), np.zeros(len(self._chances))
         for t, dt, mean, tilted in self._tilts(stakes):
             weights = t * dt * mean
             means = returns.T @ tilted
             # Bets on different events are independent under every tilt, and the others covary.
             bend += gram(means.T - self._outlay[among], weights) - together * gram(means.T, weights)
-            by_state += tilted @ weights
-        return bend + gram(returns, by_state)
+            state_weights += tilted @ weights
+        return bend + gram(returns, state_weights)

@@ -14,7 +14,8 @@ from services.notices import Notice, WarningCode
 from services.odds import Blanks, OddsFormat, read_markets
 from services.ordering.model import OrderModel
 from services.ordering.race import Race, RaceCard
-from services.staking.bets import Bet, Side
+from services.settlement import BetSide
+from services.staking.bets import Bet
 from services.staking.kinds import Leg, read_legs
 from services.staking.mistakes import check_exact, check_prices, choose_method
 
@@ -65,7 +66,7 @@ class Slip:
 def write_slip(event: Event, in_tote: bool = False) -> Slip:
     card, bets = event.card, event.bets
     check_limit("max_bets", len(bets), "bets", "bets")
-    spend(calls=60 + 10 * len(bets))
+    spend(calls=80 + sum(8 + 4 * len(bet.returns or ()) for bet in bets))
     race = card.read()
     if card.odds and not (card.method or in_tote or card.terms.format is OddsFormat.AMOUNT):
         raise choose_method()
@@ -80,7 +81,7 @@ def write_slip(event: Event, in_tote: bool = False) -> Slip:
             raise error.within("bets", index) from None
         if legs:
             most = inf if bet.max_stake is None else bet.max_stake
-            slip.columns.append(Column(legs, bet.side == Side.LAY, bet.commission, most))
+            slip.columns.append(Column(legs, bet.side == BetSide.LAY, bet.commission, most))
             slip.live.append(index)
     check_prices(race, bets, odds, slip.live)
     check_exact(event.model)
@@ -98,7 +99,7 @@ def _read_odds(bets: Sequence[Bet], card: RaceCard) -> list[float]:
         raise InvalidOddsError(error.reason, error.problem, *path, value=error.value)
     for index, value in zip(priced, offers.decimal_odds.tolist(), strict=True):
         # A lay at odds of 1 risks nothing.
-        if not (1 + 1e-9 if bets[index].side == Side.LAY else 1) <= value <= 1e9:
+        if not (1 + 1e-9 if bets[index].side == BetSide.LAY else 1) <= value <= 1e9:
             problem, path = "which is no price to bet at.", ("bets", index, "odds")
             raise InvalidOddsError("out_of_range", problem, *path, value=bets[index].odds)
         odds[index] = value

@@ -1,24 +1,19 @@
 """The states of an event that its bets can tell apart, with the chance of each."""
 
 from collections.abc import Sequence
-from math import perm
 from typing import NamedTuple
 
 import numpy as np
 
 from services.arrays import Floats, Ints, Mask, slices
-from services.job import check_limit, current_limits, spend
+from services.job import spend
 from services.ordering.enumeration import permutations
 from services.ordering.model import OrderModel
 from services.ordering.race import Race, solve_races
-from services.staking.conditions import Among, Beats, Condition, Pricer, as_place
+from services.staking.conditions import Beats, Condition, Pricer, deepest_place
+from services.staking.listing import Listing
 from services.staking.reweighting import reweight
 
-# So few orders are listed sooner than their conditions are priced one by one.
-_FEW_ORDERS = 5_000
-# Orders × depth. Past this, listing takes longer than simulating.
-_LONGEST_LIST = 2_000_000
-_MOST_DRAWS, _FEWEST_DRAWS = 100_000, 20_000
 _BLOCK_POSITIONS = 20_000_000
 # Integration leaves an impossible state with a chance of up to this.
 _ROUNDING = 1e-10
@@ -34,69 +29,22 @@ class States(NamedTuple):
     doubt: float = 0.0
 
 
-class Listing(NamedTuple):
-    """How an event's states will be found, settled before any work so that a refusal is quick."""
-
-    conditions: Sequence[Condition]
-    depth: int
-    # The finishing orders to list or to draw; or else the states, if `holds` gives them outright.
-    rows: int
-    simulated: bool = False
-    holds: Mask | None = None
-
-
-def plan_states(conditions: Sequence[Condition], starters: int, bets: int) -> Listing:
-    depth = max(condition.reach(starters) for condition in conditions)
-    orders, width, limits = perm(starters, depth), max(bets, len(conditions)), current_limits()
-    plan = Listing(conditions, depth, orders)
-    if orders > _FEW_ORDERS:
-        # A simulation would seldom see a combination of runners win, so those are listed longer.
-        rare = any(not (as_place(c) or isinstance(c, Beats)) for c in conditions)
-        fits = orders <= min(limits.max_combinations_held, limits.max_stake_cells // width)
-        if (holds := _evident_states(conditions, starters)) is not None:
-            plan = Listing(conditions, depth, holds.shape[1], holds=holds)
-        elif not (fits and orders * depth <= _LONGEST_LIST * (10 if rare else 1)):
-            draws = min(max(limits.max_stake_cells // width, _FEWEST_DRAWS), _MOST_DRAWS)
-            plan = Listing(conditions, depth, draws, simulated=True)
-    check_limit("max_stake_cells", plan.rows * width, "states × bets", "bets")
-    return plan
-
-
-def _evident_states(conditions: Sequence[Condition], starters: int) -> Mask | None:
-    """The states, where there is one more than conditions, whose chances then fix theirs."""
-    count, places = len(conditions), [p for c in conditions if (p := as_place(c))]
-    if len({condition.market() for condition in conditions}) == 1:
-        return np.eye(count, count + 1, dtype=bool)
-    if len(places) < count:
-        return None
-    depths = np.array([place.depth for place in places])
-    if len({place.runners for place in places}) == 1:
-        # The runner just reaches one of the depths, or none.
-        return np.asarray(depths[:, None] >= np.append(depths, starters))
-    if (depths == starters - 1).all():
-        # One of the runners is last, or none.
-        return ~np.eye(count, count + 1, dtype=bool)
-    return None
-
-
 def find_states(plan: Listing, race: Race, model: OrderModel) -> States:
     conditions, starters = plan.conditions, len(race.starters)
-    spend(
-        plan.rows * (len(conditions) + starters + 20 * plan.depth) / 5, calls=10 * len(conditions)
-    )
+    spend(plan.work / 8 + 3 * plan.rows * plan.depth, calls=50 + 5 * len(conditions))
     if plan.depth == 1 and starters == len(race.priced):
         return _listed(conditions, permutations(starters, 1), race.win[race.starters], starters)
-    places = max((c.depth for c in conditions if isinstance(c, Among)), default=1)
+    places = deepest_place(conditions)
     matchups = [c for c in conditions if isinstance(c, Beats)]
     if not plan.simulated and plan.holds is None:
         solved = solve_races([race], model, plan.depth)
         if matchups:
             # Refuses a model whose last positions, though they can be listed, mean nothing.
-            matchups[0].chance(Pricer(solved, model, places))
+            matchups[0].chance(Pricer(solved, places))
         chances = solved.orders(plan.depth)[0]
         return _listed(conditions, permutations(starters, plan.depth), chances, starters)
     depth = max((c.reach(starters) for c in conditions if not isinstance(c, Beats)), default=1)
-    pricer = Pricer(solve_races([race], model, depth), model, places)
+    pricer = Pricer(solve_races([race], model, depth), places)
     exact = np.clip([condition.chance(pricer) for condition in conditions], 0, 1)
     if plan.holds is not None:
         spend(len(exact) ** 3 / 100)
