@@ -11,8 +11,9 @@ from services.arrays import Floats, Mask
 from services.job import spend
 from services.staking.matrices import by_state, gram
 
-_MOST_STEPS = 8
-_CLOSE_ENOUGH = 1e-8
+_MOST_STEPS = 12
+# Relative, since long odds magnify a small chance's error.
+_CLOSE_ENOUGH = 1e-7
 
 
 def reweight(chances: Floats, holds: Mask, exact: Floats) -> tuple[Floats, float]:
@@ -25,7 +26,7 @@ def reweight(chances: Floats, holds: Mask, exact: Floats) -> tuple[Floats, float
         spend(holds.size + len(exact) ** 3 / 100)
         found = chances @ table
         miss = (exact - found) * varies
-        if abs(miss).max() < _CLOSE_ENOUGH:
+        if (abs(miss) <= _CLOSE_ENOUGH * exact).all():
             break
         # Conditions can be redundant, as the places of a whole field are.
         covariance = gram(table, chances) - np.outer(found, found) + 1e-10 * np.eye(len(exact))
