@@ -8,10 +8,11 @@ from pydantic import Discriminator, GetPydanticSchema, Tag
 from schemas.base import Schema, option
 from services.calibration.results import Calibration
 from services.races.study import RaceStudy
+from services.records.results import RecordStudy
 from services.sources.results import SourceComparison
 
 # Each kind of result is known by a field that no other has.
-_TAGS = ("reports", "sources", "models")
+_TAGS = ("reports", "sources", "models", "roi")
 
 
 def _find_tag(body: Any) -> str | None:
@@ -21,7 +22,8 @@ def _find_tag(body: Any) -> str | None:
 Drawable = Annotated[
     Annotated[Calibration, Tag("reports")]
     | Annotated[SourceComparison, Tag("sources")]
-    | Annotated[RaceStudy, Tag("models")],
+    | Annotated[RaceStudy, Tag("models")]
+    | Annotated[RecordStudy, Tag("roi")],
     Discriminator(
         _find_tag,
         custom_error_type="not_drawable",

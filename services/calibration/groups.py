@@ -4,6 +4,7 @@ import re
 from itertools import compress
 
 import numpy as np
+from scipy.special import expit
 
 from services.arrays import Floats, Ints, Mask
 from services.calibration.design import Labels, code_levels, log_odds_against
@@ -42,12 +43,7 @@ def fit_groups(
         entries.append(
             GroupFit(label, len(rows), fits.get(label), loss, mean, frequency, std_error)
         )
-    tested = _large_enough({label: p[groups[label]] for label in fits})
-    left_out |= {label: "too small beside so many groups" for label in fits if label not in tested}
-    stability = None
-    if len(tested) > 1:
-        rows = np.concatenate([groups[label] for label in tested])
-        stability = _compare(y[rows], x[rows], [fits[label] for label in tested], alpha)
+    stability = _compare(y, x, [groups[label] for label in fits], [*fits.values()], alpha)
     details = []
     if left_out:
         named = [f"{quote(label)} ({why})" for label, why in left_out.items()][:_GROUPS_NAMED]
@@ -60,26 +56,35 @@ def fit_groups(
     return entries, stability, [Notice(WarningCode.NOT_ESTIMABLE, detail) for detail in details]
 
 
-def _compare(y: Floats, x: Floats, fits: list[Fit], alpha: float) -> Test | None:
+def _compare(y: Floats, x: Floats, rows: list[Ints], fits: list[Fit], alpha: float) -> Test | None:
+    if len(fits) < 2:
+        return None
+    every, df = np.concatenate(rows), 2 * (len(fits) - 1)
     try:
-        together = fit_logit(y, x, None, None, alpha).fit
+        together = fit_logit(y[every], x[every], None, None, alpha)
     except NotEstimableError:
         return None
-    gain = sum(fit.log_likelihood for fit in fits) - together.log_likelihood
-    return chi_square(2 * gain, 2 * (len(fits) - 1), alpha)
+    statistic = 2 * (sum(fit.log_likelihood for fit in fits) - together.fit.log_likelihood)
+    # Each small group adds a little too much to the ratio, and hundreds would look like drift.
+    # Bartlett's correction is made once that comes to a tenth of a standard deviation.
+    intercept, slope = together.coefficients
+    excess = sum(_excess(x[own], expit(intercept + slope * x[own])) for own in rows)
+    if excess > 0.1 * (2 * df) ** 0.5:
+        statistic *= df / (df + excess)
+    return chi_square(statistic, df, alpha)
 
 
-def _large_enough(chances: dict[str, Floats]) -> list[str]:
-    """The largest groups, as many as leave the likelihood ratio close to χ².
+def _excess(x: Floats, p: Floats) -> float:
+    """How far the mean of a linear fit's likelihood ratio is above 2, to order 1/n.
 
-    A group that expects m of the rarer result adds about 2/m too much to it. Over hundreds of small
-    groups that would look like drift, so the sum is kept within 0.15 standard deviations.
+    The second, third and fourth cumulants of a result are w, w(1 − 2p) and w(1 − 6w).
     """
-    rarer = {label: max(min(p.sum(), len(p) - p.sum()), 1e-9) for label, p in chances.items()}
-    labels = sorted(rarer, key=rarer.__getitem__, reverse=True)
-    excess = np.cumsum([2 / rarer[label] for label in labels])
-    within = excess <= 0.3 * np.sqrt(np.arange(1, len(labels) + 1))
-    return labels[: int(np.flatnonzero(within).max(initial=-1)) + 1]
+    w = np.maximum(p * (1 - p), 1e-100)
+    columns = np.array([np.ones(len(x)), x - w @ x / w.sum()])
+    columns /= np.sqrt(columns**2 @ w)[:, None]
+    skew = (columns[:, None] * columns * (w * (1 - 2 * p))) @ columns.T
+    kurtosis = (w * (1 - 6 * w)) @ (columns**2).sum(axis=0) ** 2
+    return float((skew**2).sum() / 6 + (np.trace(skew) ** 2).sum() / 4 - kurtosis / 4)
 
 
 def _in_counting_order(label: str) -> str:

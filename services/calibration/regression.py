@@ -19,6 +19,8 @@ from services.inference import ROWS_PER_COEFFICIENT, Test, chi_square, estimate
 from services.logit import find_dependent
 
 _MOST_ITERATIONS = 30
+# Newton's method squares its error, so after a step this small the estimates are good to 1e-8.
+_LAST_STEP = 1e-4
 
 
 @dataclass(frozen=True)
@@ -29,25 +31,36 @@ class Regression:
 
 
 class _Logit(Logit):  # type: ignore[misc]
-    """The same score and Hessian, from one pass over blocks of rows that stay in the cache."""
+    """The same likelihood and derivatives in a third of the time.
 
-    _last: tuple[bytes, Floats, Floats] | None = None
+    statsmodels asks for each of them separately, and for some twice. Here they come from one pass
+    over blocks of rows that stay in the cache.
+    """
+
+    _last: tuple[bytes, float, Floats, Floats] | None = None
+
+    def loglike(self, params: Floats) -> float:
+        return self._evaluate(params)[0]
 
     def score(self, params: Floats) -> Floats:
-        return self._derivatives(params)[0]
+        return self._evaluate(params)[1]
 
     def hessian(self, params: Floats) -> Floats:
-        return self._derivatives(params)[1]
+        return self._evaluate(params)[2]
 
-    def _derivatives(self, params: Floats) -> tuple[Floats, Floats]:
+    def _evaluate(self, params: Floats) -> tuple[float, Floats, Floats]:
         if self._last is None or self._last[0] != params.tobytes():
-            score, hessian = np.zeros(len(params)), np.zeros((len(params), len(params)))
+            total, score, hessian = 0.0, np.zeros(len(params)), np.zeros((len(params),) * 2)
             for part in slices(len(self.endog), BLOCK_SIZE // 2):
-                columns = self.exog[part].T
-                fitted = self.cdf(params @ columns)
-                score += columns @ (self.endog[part] - fitted)
+                columns, y = self.exog[part].T, self.endog[part]
+                against = -params @ columns
+                # Past this, exp overflows, and the fitted chance is 0 in any case.
+                inverse = 1 + np.exp(np.minimum(against, 700, out=against))
+                fitted = 1 / inverse
+                total += against.sum() - y @ against - np.log(inverse).sum()
+                score += columns @ (y - fitted)
                 hessian -= (columns * (fitted * (1 - fitted))) @ columns.T
-            self._last = params.tobytes(), score, hessian
+            self._last = params.tobytes(), total, score, hessian
         return self._last[1:]
 
 
@@ -160,7 +173,11 @@ def _maximise(model: Logit, start: Floats) -> tuple[Floats, Floats, float] | Non
         try:
             # The default callback looks for separation at every step, and misses partial kinds.
             result = model.fit(
-                start, maxiter=_MOST_ITERATIONS, tol=1e-6, disp=False, callback=lambda *_: None
+                start,
+                maxiter=_MOST_ITERATIONS,
+                tol=_LAST_STEP,
+                disp=False,
+                callback=lambda *_: None,
             )
         except np.linalg.LinAlgError:
             return None

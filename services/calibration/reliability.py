@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from services.arrays import Floats
+from services.arrays import Floats, Ints
 from services.calibration.results import Bin, Scores
 from services.inference import Test, chi_square, critical_value
 
@@ -22,24 +22,27 @@ class Reliability:
         """Bins of near-equal size, with Wilson intervals. A tied group goes by its middle."""
         rows, z = len(self._p), critical_value(alpha)
         labels = ((self._starts + self._sizes / 2) * count / rows).astype(int)
-        edges = [*self._starts[np.diff(labels, prepend=-1) > 0].tolist(), rows]
-        return [self._bin(part, z) for part in map(slice, edges, edges[1:])]
-
-    def _bin(self, part: slice, z: float) -> Bin:
-        p = self._p[part]
-        n, frequency = len(p), float(self._y[part].mean())
+        starts = self._starts[np.diff(labels, prepend=-1) > 0]
+        n = np.diff(starts, append=rows)
+        mean, frequency = (np.add.reduceat(values, starts) / n for values in (self._p, self._y))
         centre = (frequency + z * z / (2 * n)) / (1 + z * z / n)
         reach = z * (frequency * (1 - frequency) / n + (z / (2 * n)) ** 2) ** 0.5 / (1 + z * z / n)
-        mean_return = std_error = None
-        if self._returns is not None:
-            returns = self._returns[part]
-            # Scaling first keeps the square of an absurd price finite.
-            size = float(abs(returns).max()) or 1.0
-            mean_return = float((returns / size).mean()) * size
-            std_error = float((returns / size).std(ddof=1)) * size / n**0.5 if n > 1 else None
-        interval = max(centre - reach, 0.0), min(centre + reach, 1.0)
-        edges = float(p[0]), float(p[-1])
-        return Bin(*edges, n, float(p.mean()), frequency, *interval, mean_return, std_error)
+        interval = np.maximum(centre - reach, 0), np.minimum(centre + reach, 1)
+        columns = self._p[starts], self._p[starts + n - 1], n, mean, frequency, *interval
+        return list(map(Bin, *(c.tolist() for c in columns), *self._mean_returns(starts, n)))
+
+    def _mean_returns(self, starts: Ints, n: Ints) -> list[list[float | None]]:
+        """For each bin, and their standard errors."""
+        if self._returns is None:
+            return [[None] * len(n)] * 2
+        # Scaling first keeps the square of an absurd price finite.
+        sizes = np.maximum(np.maximum.reduceat(self._returns, starts), 1)
+        scaled = self._returns / np.repeat(sizes, n)
+        means = np.add.reduceat(scaled, starts) / n
+        squares = np.add.reduceat((scaled - np.repeat(means, n)) ** 2, starts)
+        errors = sizes * np.sqrt(squares / np.maximum(n * (n - 1), 1))
+        known = [e if rows > 1 else None for e, rows in zip(errors.tolist(), n, strict=True)]
+        return [(means * sizes).tolist(), known]
 
     def scores(self) -> Scores:
         """The Brier score split by isotonic regression (Dimitriadis, Gneiting and Jordan, 2021)."""
