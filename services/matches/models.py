@@ -55,7 +55,7 @@ class DampedPoisson(Definition):
     """λʰμᵃ / (h!·a!) · exp(−θ|h − a|): a side that leads eases off, and one that trails presses."""
 
     parameter = "damping"
-    usual, ordinary, credible = 0.08, (-0.08, 0.22), (-0.2, 0.45)
+    usual, ordinary, credible = 0.08, (-0.04, 0.18), (-0.3, 0.45)
 
     def weigh(self, parameters: Floats, grid: Grid) -> Floats:
         weights = np.exp(parameters @ grid.terms[1:] - grid.log_factorials)
@@ -78,7 +78,7 @@ class DixonColes(Definition):
     """
 
     parameter = "rho"
-    usual, ordinary, credible = -0.09, (-0.25, 0.1), (-0.5, 0.25)
+    usual, ordinary, credible = -0.09, (-0.2, 0.05), (-0.5, 0.25)
 
     def weigh(self, parameters: Floats, grid: Grid) -> Floats:
         weights = Poisson().weigh(parameters, grid)

@@ -1,17 +1,22 @@
 """Whether a match's quotes, and the fit to them, can be trusted."""
 
 from itertools import combinations
+from operator import itemgetter, sub
 from typing import NamedTuple
 
-from services.errors import NoSolutionError, locate
+from services.errors import NoSolutionError, Path, locate
 from services.job import spend
+from services.matches.fitting import fit_matches
 from services.matches.grid import MOST_GOALS, threshold
 from services.matches.models import Definition
 from services.matches.quotes import COUNTS, Quoted, QuotedMarket
+from services.matches.targets import aim_at
 from services.notices import Notice, WarningCode
 
 LARGEST_RESIDUAL = 0.04
 _ORDINARY_RESIDUAL = 0.02
+# In football, at least one side is expected to score fewer than this.
+_ORDINARY_GOALS = 2.3
 # Rounded prices can put two long lines this far out of order.
 _ROUNDING = 0.005
 _ADVICE = {
@@ -19,6 +24,10 @@ _ADVICE = {
     "totals": "that a total is over, then under, on the goals of both sides",
     "handicaps": "the handicap's sign (its line is added to the home side's goals)",
 }
+_NOT_FOOTBALL = (
+    "Both sides are expected to score more than in football, the only sport that the models "
+    "were checked on. They know nothing of overtime or empty nets."
+)
 TOTAL_INFERRED = Notice(
     WarningCode.TOTAL_INFERRED,
     "No total was quoted, so the number of goals is inferred from the chance of a draw. "
@@ -68,55 +77,95 @@ def check_order(quoted: Quoted) -> None:
 
 def judge(quoted: Quoted, fit: Fitted, model: Definition) -> tuple[float, list[Notice]]:
     """The largest residual and the warnings, or else an error that names a quote."""
-    miss, third = _worst_miss(quoted, fit), fit.parameters[2]
-    total = next((m.place for m in quoted.markets if m.place[0] == "totals"), None)
-    place = total or (miss.market.place if miss else ("expected_goals",))
-    if miss and miss.size > LARGEST_RESIDUAL:
-        problem = f"{miss.words()}. They must agree within {LARGEST_RESIDUAL}. {_advise(quoted)}"
-        raise NoSolutionError("quotes_disagree", problem, *miss.market.place)
-    if miss and fit.summary[0] + fit.summary[1] > MOST_GOALS:
+    if not quoted.markets:
+        _check_grid(quoted, fit, ("expected_goals",))
+        return 0.0, []
+    misses = _find_misses(quoted, fit)
+    worst, third = max(misses, key=itemgetter(0)), fit.parameters[2]
+    totals = [market for market in quoted.markets if market.place[0] == "totals"]
+    place = (totals[0] if totals else worst.market).place
+    if worst.size > LARGEST_RESIDUAL:
+        raise _disagreement(quoted, misses)
+    if fit.summary[0] + fit.summary[1] > MOST_GOALS:
         problem = (
             f"implies over {MOST_GOALS} goals, and the models do not suit a sport that scores "
             f"so often. {_advise(quoted)}"
         )
         raise NoSolutionError("too_many_goals", problem, *place)
+    unusual = not model.ordinary[0] <= third <= model.ordinary[1]
+    if unusual and len(totals) == 1:
+        _check_sides(quoted, fit, model, totals[0])
     if not model.credible[0] <= third <= model.credible[1]:
         problem = (
             f"fits the draw in result only with a {model.parameter} of {third:.2f}, outside "
             f"{model.credible[0]:g} to {model.credible[1]:g}. {_advise(quoted)}"
         )
         raise NoSolutionError("absurd_parameter", problem, *place)
+    _check_grid(quoted, fit, place)
+    doubts = []
+    if worst.size > _ORDINARY_RESIDUAL:
+        doubts.append(f"{locate(*worst.market.place)} {worst.words()}. {_advise(quoted)}")
+    if unusual:
+        doubts.append(
+            f"The draw and the total need a {model.parameter} of {third:.2f}, which is rare in "
+            f"football, so lines far from the quoted ones may be wrong. {_advise(quoted)}"
+        )
+    if min(fit.summary[:2]) > _ORDINARY_GOALS:
+        doubts.append(_NOT_FOOTBALL)
+    warnings = quoted.warnings + [Notice(WarningCode.APPROXIMATION, doubt) for doubt in doubts]
+    return worst.size, warnings if totals else [*warnings, TOTAL_INFERRED]
+
+
+def _find_misses(quoted: Quoted, fit: Fitted) -> list[_Miss]:
+    """The worst outcome of each market."""
+    misses = []
+    # The contests end with the lines, so they pair off with the markets from the end.
+    chances = fit.chances[-len(quoted.markets) :]
+    for market, stated, chance in zip(quoted.markets, quoted.probabilities, chances, strict=True):
+        fitted = fit.summary[2:5] if len(stated) == 3 else [chance]
+        gaps = list(map(abs, map(sub, stated, fitted)))
+        outcome = gaps.index(max(gaps))
+        misses.append(_Miss(gaps[outcome], market, outcome, stated[outcome], fitted[outcome]))
+    return misses
+
+
+def _disagreement(quoted: Quoted, misses: list[_Miss]) -> NoSolutionError:
+    """A wrong line drags the fit as far from the result as from itself, so lines come first."""
+    wide = [miss for miss in misses if miss.size > LARGEST_RESIDUAL]
+    named = max(wide, key=lambda miss: (miss.market.place[0] != "result", miss.size))
+    problem = named.words()
+    if wide[0] is not named:
+        problem += f"; {locate(*wide[0].market.place)} is out by {wide[0].size:.3f}"
+    problem += f". Quotes must fit within {LARGEST_RESIDUAL}. {_advise(quoted)}"
+    return NoSolutionError("quotes_disagree", problem, *named.market.place)
+
+
+def _check_sides(quoted: Quoted, fit: Fitted, model: Definition, total: QuotedMarket) -> None:
+    """Over and under swapped still fit exactly. They show only in the third parameter."""
+    if fit.summary[0] + fit.summary[1] > 2 * _ORDINARY_GOALS:
+        return
+    pairs = zip(quoted.markets, quoted.probabilities, strict=True)
+    swapped = quoted._replace(probabilities=[p[::-1] if m is total else p for m, p in pairs])
+    (refit,) = fit_matches({0: aim_at(swapped, model)}, model)
+    third, other = fit.parameters[2], refit.parameters[0, 2]
+    lowest, highest = model.ordinary
+    nearer = abs(third - model.usual) - abs(other - model.usual)
+    if refit.converged[0] and lowest <= other <= highest and nearer > (highest - lowest) / 2:
+        problem = (
+            f"seems to have under before over. As given, it needs a {model.parameter} of "
+            f"{third:.2f} to fit result; the other way round, an ordinary {other:.2f}. If the "
+            "prices are right, send the total with a handicap and leave result out."
+        )
+        raise NoSolutionError("sides_swapped", problem, *total.path)
+
+
+def _check_grid(quoted: Quoted, fit: Fitted, place: Path) -> None:
     if fit.least_chance < 0:
         problem = 'gives a score a negative chance under this model. Use "damped_poisson".'
         raise NoSolutionError("negative_chance", problem, *place)
     if not fit.converged:
         problem = f"has no best fit: the search did not settle. {_advise(quoted)}"
-        raise NoSolutionError("no_convergence", problem, *(miss.market.place if miss else place))
-    warnings = list(quoted.warnings)
-    if miss and not total:
-        warnings.append(TOTAL_INFERRED)
-    if miss and miss.size > _ORDINARY_RESIDUAL:
-        detail = f"{locate(*miss.market.place)} {miss.words()}. {_advise(quoted)}"
-        warnings.append(Notice(WarningCode.APPROXIMATION, detail))
-    if not model.ordinary[0] <= third <= model.ordinary[1]:
-        detail = (
-            f"The draw and the total need a {model.parameter} of {third:.2f}, which is rare in "
-            f"football, so lines far from the quoted ones may be wrong. {_advise(quoted)}"
-        )
-        warnings.append(Notice(WarningCode.APPROXIMATION, detail))
-    return miss.size if miss else 0.0, warnings
-
-
-def _worst_miss(quoted: Quoted, fit: Fitted) -> _Miss | None:
-    worst = None
-    # The contests end with the lines, so they pair off with the markets from the end.
-    chances = fit.chances[len(fit.chances) - len(quoted.markets) :]
-    for market, stated, chance in zip(quoted.markets, quoted.probabilities, chances, strict=True):
-        for outcome, fitted in enumerate(fit.summary[2:5] if len(stated) == 3 else (chance,)):
-            size = abs(stated[outcome] - fitted)
-            if worst is None or size > worst[0]:
-                worst = size, market, outcome, stated[outcome], fitted
-    return worst and _Miss(*worst)
+        raise NoSolutionError("no_convergence", problem, *place)
 
 
 def _advise(quoted: Quoted) -> str:
