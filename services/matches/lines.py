@@ -57,6 +57,7 @@ def price_lines(fits: Fits, asked: AskedLines) -> list[list[list[MatchLine]]]:
     chances = _settle(fits, np.array(lines).reshape(len(chosen), -1), lengths)
     staked = chances @ _SHARES
     at_risk = staked[:, :1] + staked[:, 1:]
+    # NaN is written as null.
     odds = at_risk / np.where(staked > LEAST_PRICED * at_risk, staked, np.nan)
     priced = list(map(MatchLine, lines, *chances.T.tolist(), odds.tolist()))
     ends = accumulate(lengths * len(chosen), initial=0)

@@ -19,6 +19,8 @@ _ORDINARY_RESIDUAL = 0.02
 _ORDINARY_GOALS = 2.3
 # Rounded prices can put two long lines this far out of order.
 _ROUNDING = 0.005
+# A reversed handicap drags the fit as far from the right quotes as from itself.
+_SUSPICION = {"result": 0, "totals": 1, "handicaps": 3}
 _ADVICE = {
     "result": "that result is home, draw, away, in normal time",
     "totals": "that a total is over, then under, on the goals of both sides",
@@ -130,12 +132,12 @@ def _find_misses(quoted: Quoted, fit: Fitted) -> list[_Miss]:
 
 
 def _disagreement(quoted: Quoted, misses: list[_Miss]) -> NoSolutionError:
-    """A wrong line drags the fit as far from the result as from itself, so lines come first."""
     wide = [miss for miss in misses if miss.size > LARGEST_RESIDUAL]
-    named = max(wide, key=lambda miss: (miss.market.place[0] != "result", miss.size))
+    named = max(wide, key=lambda miss: _SUSPICION[miss.market.place[0]] * miss.size)
+    worst = max(wide, key=itemgetter(0))
     problem = named.words()
-    if wide[0] is not named:
-        problem += f"; {locate(*wide[0].market.place)} is out by {wide[0].size:.3f}"
+    if worst is not named:
+        problem += f"; {locate(*worst.market.place)} is out by {worst.size:.3f}"
     problem += f". Quotes must fit within {LARGEST_RESIDUAL}. {_advise(quoted)}"
     return NoSolutionError("quotes_disagree", problem, *named.market.place)
 
