@@ -23,7 +23,7 @@ _SIGNS = np.array([threshold(count, 1.0) for count in LINE_COUNTS])
 AskedLines = Sequence[Sequence[float] | None]
 
 
-@dataclass
+@dataclass(slots=True)
 class MatchLine:
     """A total or a handicap. The five chances are those of its first side: over, or home."""
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from services.arrays import slices
 from services.errors import BooksumError
 from services.job import check_limit, spend
 from services.margins import Method, Terms
@@ -20,6 +21,8 @@ from services.notices import Notice
 from services.results import BatchError, FloatTable, batch_errors
 
 _SHOWN_SCORES = 11
+# Bounds the memory of quotes that wait to be fitted.
+_MATCHES_AT_ONCE = 2000
 
 
 class Wanted(NamedTuple):
@@ -109,11 +112,14 @@ def price_matches(
     what = "lines and tickets to price"
     check_limit("max_combinations_returned", each * len(matches), what, "matches", advice=advice)
     results: list[MatchMarkets | None] = [None] * len(matches)
-    errors: dict[int, BooksumError] = {}
-    for fits, priced in _price(matches, model, method, terms, wanted, errors):
-        for index, markets in zip(fits.indexes, priced, strict=True):
-            results[index] = markets
-    placed = {index: error.within("matches", index) for index, error in errors.items()}
+    placed = {}
+    for part in slices(len(matches), _MATCHES_AT_ONCE):
+        errors: dict[int, BooksumError] = {}
+        for fits, priced in _price(matches[part], model, method, terms, wanted, errors):
+            for index, markets in zip(fits.indexes, priced, strict=True):
+                results[part.start + index] = markets
+        for index, error in errors.items():
+            placed[part.start + index] = error.within("matches", part.start + index)
     return PricedMatches(results, batch_errors(placed, "matches"))
 
 

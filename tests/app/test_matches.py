@@ -185,7 +185,8 @@ def test_a_match_in_a_batch_is_as_it_is_alone(api):
         alone = api.ok("/match", match | options)
         del alone["scores"]
         assert codes(alone) == warnings, match
-        assert flat(among) == pytest.approx(flat(alone), rel=1e-11, abs=1e-13)
+        for one, other in zip(flat(among), flat(alone), strict=True):
+            assert one == other or one == pytest.approx(other, rel=1e-11)
 
 
 @pytest.mark.parametrize(
