@@ -144,7 +144,7 @@ def _price(
             check_order(quoted)
             targets[index] = aim_at(quoted, definition)
         except BooksumError as error:
-            errors[index] = error
+            errors[index] = error.with_traceback(None)
     for block in fit_matches(targets, definition):
         passed = _judge_all(block, quotes, definition, errors)
         if not passed:
@@ -182,5 +182,6 @@ def _judge_all(
         try:
             passed[row] = (fit, *judge(quotes[fits.indexes[row]], fit, model))
         except BooksumError as error:
-            errors[fits.indexes[row]] = error
+            # A traceback would keep the whole block's arrays alive.
+            errors[fits.indexes[row]] = error.with_traceback(None)
     return passed

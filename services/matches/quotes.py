@@ -78,7 +78,7 @@ def read_matches(
         try:
             read[index] = Quoted(_list_markets(match), [], match.expected_goals, [])
         except BooksumError as error:
-            errors[index] = error
+            errors[index] = error.with_traceback(None)
     rows = [market.prices for quoted in read.values() for market in quoted.markets]
     spend(calls=10 * len(rows))
     fair = (_fair_singly if len(rows) <= _FEW_MARKETS else _fair_together)(rows, method, terms)
