@@ -1,5 +1,6 @@
 """Properties of a match's markets, under every score model."""
 
+import tracemalloc
 from dataclasses import astuple
 from types import SimpleNamespace
 
@@ -99,7 +100,7 @@ def test_swapping_the_sides_mirrors_the_answer(model, means, error):
     other = SimpleNamespace(line=-one.line, odds=one.odds[::-1])
     found = price(model, (None, lines), result=result, totals=totals, handicaps=[one])
     mirror = price(model, (None, -lines), result=result[::-1], totals=totals, handicaps=[other])
-    assert mirror.scores.T == close(found.scores)
+    assert close(found.scores) == mirror.scores.T
     assert mirror.largest_residual == close(found.largest_residual)
     assert [five(x)[::-1] for x in mirror.handicaps] == close([five(x) for x in found.handicaps])
     assert [five(x) for x in mirror.home_totals] == close([five(x) for x in found.away_totals])
@@ -134,3 +135,14 @@ def test_one_match_is_light_and_many_are_not():
     assert not run(1).errors
     with pytest.raises(OverAllowanceError):
         run(200)
+
+
+def test_failed_matches_do_not_keep_their_grids():
+    totals, handicaps = ([SimpleNamespace(line=line, odds=[1.9, 1.9])] for line in (25.5, 0))
+    matches = [match(totals=totals, handicaps=handicaps)] * 500
+    tracemalloc.start()
+    found = price_matches(matches, ScoreModel.POISSON, Method.SHIN, Terms(), Wanted())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(found.errors) == 500
+    assert peak < 500 * 64**2 * 8
