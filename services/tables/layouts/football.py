@@ -71,11 +71,11 @@ class Fixtures:
         played = (self._events.counted == np.arange(table.size)) & ~np.isnan(self._results)
         played &= ~table.stray
         both = pl.concat([as_text(table.cells(side)) for side in _SIDES])
-        sides = convert(both, _as_team, pl.String)
+        sides = convert(both, _as_name, pl.String)
         for side, blank in zip(_SIDES, sides.is_null().to_numpy().reshape(2, -1), strict=True):
             problem = "and form needs both teams of every match."
             table.refuse(blank & played, side, "missing_team", problem)
-        leagues = (read_keys(table, column, optional=True) for column in ("Country", "Div"))
+        leagues = (convert(table.cells(c, optional=True), _as_name, pl.String) for c in ("Country", "Div"))
         rows, days = np.flatnonzero(played), check_dates(table, "Date", self._dates, played)
         rows = rows[np.argsort(days[rows], kind="stable")]
         # Two entries for each match in date order: the home team's, and then the away team's.
@@ -138,6 +138,6 @@ class Fixtures:
         return stated.fill_null(pl.Series(names).gather(table.sheet_of))
 
 
-def _as_team(name: str) -> str | None:
+def _as_name(name: str) -> str | None:
     """Ham-Kam is HamKam, and Málaga is Malaga."""
     return _NOT_LETTERS.sub("", normalize("NFD", as_key(name))) or None

@@ -8,6 +8,7 @@ from services.errors import quote
 from services.tables.reading.budget import Budget
 from services.tables.reading.columnar_size import measure_arrow, measure_parquet
 from services.tables.reading.sheet import Sheet, numbered, unreadable
+from services.tables.text import as_text
 from services.tables.uploads import Upload
 
 PARQUET, ARROW_FILE, ARROW_STREAM = b"PAR1", b"ARROW1\0\0", b"\xff\xff\xff\xff"
@@ -26,8 +27,13 @@ def read_columnar(upload: Upload, header: bool, budget: Budget) -> Sheet:
         texts = [cells for cells in frame if cells.dtype in _TEXT]
         sizes = ((c.str if c.dtype == pl.String else c.cat).len_bytes() for c in texts)
         Budget().spend_unpacked(sum(int(size.cast(pl.Int64).sum()) for size in sizes))
+        # Polars reads a date that no calendar has, and fails only when it is shown.
+        for cells in frame.select(pl.selectors.temporal()):
+            as_text(pl.concat([cells.top_k(1), cells.bottom_k(1)]))
     except _DAMAGED as error:
         problem = f"cannot be read as Parquet or Arrow: {quote(str(error))}."
+        if "time zone" in str(error):
+            problem = "has times in a zone that cannot be read. Convert them to UTC."
         raise unreadable(upload.name, "damaged_file", problem) from None
     columns = [cells.cast(pl.String) if cells.dtype in _TEXT else cells for cells in frame]
     return Sheet.of(upload.name, frame.columns if header else numbered(frame.width), columns, 1)

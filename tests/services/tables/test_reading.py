@@ -139,6 +139,12 @@ def test_small_files_that_unpack_past_a_limit(small_limits, kind, column, limit)
 def test_nested_and_damaged_files(kind):
     with pytest.raises(InvalidFileError, match='the column "odds"'):
         read(columnar(pa.table({"a": [1], "odds": [[2.1, 1.8]]}), kind))
+    for times, hint in (
+        (pa.array([0, 2**62], pa.timestamp("ms")), "out-of-range"),
+        (pa.array([0], pa.timestamp("s", "+05:30")), "UTC"),
+    ):
+        with pytest.raises(InvalidFileError, match=hint):
+            read(columnar(pa.table({"a": times}), kind))
     name, content = columnar(pa.table({"a": np.arange(900.0)}), kind)
     for broken in (content[:9], content[:60], content[: len(content) // 2], content[:-30]):
         with pytest.raises(InvalidFileError):
