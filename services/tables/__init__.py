@@ -2,8 +2,8 @@
 
 1. `reading.table.Table(files, is_header)` reads every kind of file into one table, which knows the
    file and line of each row. `table.refuse` words an error about a cell.
-2. `cells` reads a named column: `read_prices`, `read_numbers`, `read_labels`, `read_keys`, `decode`
-   and `read_days`.
+2. `cells` reads a named column: `read_prices`, `read_numbers`, `read_labels`, `read_codes`,
+   `decode` and `read_days`.
 3. `layouts` makes markets of rows. `read_market_rows` takes either shape of table; `published`
    knows football and tennis files, with their bookmakers and goals; `read_results` says who won;
    and `count_events` opens the ledger, with each event counted once.

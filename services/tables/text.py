@@ -43,13 +43,24 @@ def distinct(cells: pl.Series) -> tuple[list[str], Ints]:
     text = as_text(cells)
     text = text.fill_null("") if text.has_nulls() else text
     values = text.unique(maintain_order=True)
-    return values.to_list(), text.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp)
+    return values.to_list(), text.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.int32)
 
 
 def convert(cells: pl.Series, read: Callable[[str], object], dtype: type[pl.DataType]) -> pl.Series:
     """`read` of each cell's text. Cells repeat, so each spelling is read once."""
     values, codes = distinct(cells)
     return pl.Series(cells.name, list(map(read, values)), dtype).gather(codes)
+
+
+def number_alike(cells: pl.Series, simplify: Callable[[str], str] = as_key) -> pl.Series:
+    """A number for each cell, the same where they simplify to the same text. Null for a blank.
+
+    To group by, these take a quarter of the memory of texts.
+    """
+    values, codes = distinct(cells)
+    numbers: dict[str, int | None] = {"": None}
+    known = [numbers.setdefault(key, len(numbers)) for key in map(simplify, values)]
+    return pl.Series(cells.name, known, pl.UInt32).gather(codes)
 
 
 def list_names(names: Sequence[str]) -> str:

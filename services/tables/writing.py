@@ -42,7 +42,8 @@ def _inert(cells: pl.Series) -> pl.Series:
     """A leading apostrophe keeps a spreadsheet from running the cell. Signed numbers are safe."""
     if cells.dtype.is_numeric():
         return cells
-    text = as_text(cells).replace("", None)
+    text = as_text(cells)
+    text = text.replace("", None) if (text == "").any() else text
     active = text.str.contains(_FORMULA)
     if not active.any():
         return text

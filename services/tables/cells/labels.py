@@ -7,7 +7,7 @@ import polars as pl
 
 from services.arrays import Floats, Mask
 from services.tables.reading.table import Table
-from services.tables.text import as_key, as_label, convert, list_names
+from services.tables.text import as_key, as_label, convert, list_names, number_alike
 
 _NO_LABEL = ("", "na", "n/a", "#n/a", "nan", "null")
 MISSING = frozenset([*_NO_LABEL, "none", "-", "--", "---", "–", "—"])
@@ -18,11 +18,14 @@ YES_OR_NO = {
 
 
 def read_keys(table: Table, column: str, optional: bool = False) -> pl.Series:
-    """For telling which rows belong together. Null for a blank."""
-    cells = table.cells(column, optional)
-    if cells.dtype.is_integer() or cells.null_count() == len(cells):
-        return cells.cast(pl.String)
-    return convert(cells, lambda text: as_key(text) or None, pl.String)
+    """Names as they are compared. Null for a blank."""
+    return convert(table.cells(column, optional), lambda text: as_key(text) or None, pl.String)
+
+
+def read_codes(table: Table, column: str) -> pl.Series:
+    """For telling which rows belong together: equal where their keys are. Null for a blank."""
+    cells = table.cells(column)
+    return cells if cells.dtype.is_integer() else number_alike(cells)
 
 
 def read_labels(table: Table, column: str, optional: bool = False) -> pl.Series:

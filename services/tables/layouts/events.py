@@ -11,11 +11,11 @@ from services.arrays import Floats, Ints, Mask
 from services.dropping import DropReason, Ledger
 from services.errors import quote
 from services.tables.cells.dates import Dates, read_dates, read_minutes
-from services.tables.cells.labels import read_keys
-from services.tables.layouts.markets import MarketRows, first_alike
+from services.tables.cells.labels import read_codes
+from services.tables.layouts.markets import MarketRows, first_alike, hash_rows
 from services.tables.reading.sheet import unreadable
 from services.tables.reading.table import Table, identical
-from services.tables.text import as_key, as_label, as_text, convert
+from services.tables.text import as_key, as_label, as_text, number_alike
 
 # Headings, with only their letters and digits.
 _EVENT = "(?:match|game|event|fixture|market|race|bout|fight|question|bet)"
@@ -68,11 +68,11 @@ def count_events(
         _refuse_copies(markets, contents.to_numpy())
     dates = None
     if event_columns:
-        events = _name_events([read_keys(table, name).gather(rows) for name in event_columns])
+        events = _name_events([read_codes(table, name).gather(rows) for name in event_columns])
     else:
         events, dates = _find_events(markets, winners, ledger)
         if markets.keys and contents is not None:
-            keys = [read_keys(table, name).gather(rows) for name in markets.keys]
+            keys = [read_codes(table, name).gather(rows) for name in markets.keys]
             events = events[first_alike(contents, *keys)]
     own = np.arange(len(rows))
     events = np.where(ledger.kept, events, len(rows) + own)
@@ -135,7 +135,7 @@ def _find_events(markets: MarketRows, winners: Floats, ledger: Ledger) -> tuple[
     if not names or (markets.keys and not sides):
         return np.arange(len(rows)), None
     dates = read_dates(table, date[0]) if date else None
-    known = [read_keys(table, name) for name in names]
+    known = [read_codes(table, name) for name in names]
     known += [_name_days(table, date[0], dates)] if dates else []
     events = _name_events([cells.gather(rows) for cells in known])
     dates = dates if date == ["date"] else None
@@ -163,9 +163,9 @@ def _are_names(table: Table, columns: list[str]) -> bool:
 
 
 def _name_days(table: Table, column: str, dates: Dates) -> pl.Series:
-    """A cell that is no date is known by its text."""
+    """A cell that is no date is known by its text, as a number that is no day."""
     days = pl.Series(dates.days, nan_to_null=True)
-    return days.cast(pl.String).fill_null(read_keys(table, column)) if days.has_nulls() else days
+    return days.fill_null(number_alike(table.cells(column)) + 0.5) if days.has_nulls() else days
 
 
 def _name_events(names: list[pl.Series]) -> Ints:
@@ -181,12 +181,11 @@ def _differ(events: Ints, cells: pl.Series, kept: Mask) -> bool:
 
 
 def _plain(cells: pl.Series) -> pl.Series:
-    return convert(cells, lambda text: as_label(text.replace(",", ".")) or None, pl.String)
+    return number_alike(cells, lambda text: as_label(text.replace(",", ".")))
 
 
 def _digest(markets: MarketRows, columns: Sequence[pl.Series]) -> pl.Series:
     """A number for each market from its rows or selections, whatever their order."""
-    hashes = pl.DataFrame({str(at): column for at, column in enumerate(columns)}).hash_rows()
-    if len(hashes) == len(markets.lengths):
-        return hashes
-    return pl.Series(np.add.reduceat(hashes.to_numpy(), markets.starts))
+    hashes = hash_rows(columns)
+    single = len(hashes) == len(markets.lengths)
+    return pl.Series(hashes if single else np.add.reduceat(hashes, markets.starts))

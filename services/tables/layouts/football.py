@@ -19,7 +19,7 @@ from services.tables.layouts.events import Events
 from services.tables.layouts.markets import first_alike
 from services.tables.layouts.outcomes import FOOTBALL_RESULTS
 from services.tables.reading.table import Table
-from services.tables.text import as_key, as_text, convert
+from services.tables.text import as_key, as_text, number_alike
 
 _SIDES = ("HomeTeam", "AwayTeam")
 # The points of the home and the away team, by result.
@@ -71,18 +71,20 @@ class Fixtures:
         played = (self._events.counted == np.arange(table.size)) & ~np.isnan(self._results)
         played &= ~table.stray
         both = pl.concat([as_text(table.cells(side)) for side in _SIDES])
-        sides = convert(both, _as_name, pl.String)
+        sides = number_alike(both, _as_name)
         for side, blank in zip(_SIDES, sides.is_null().to_numpy().reshape(2, -1), strict=True):
             problem = "and form needs both teams of every match."
             table.refuse(blank & played, side, "missing_team", problem)
-        leagues = (convert(table.cells(c, optional=True), _as_name, pl.String) for c in ("Country", "Div"))
+        leagues = (
+            number_alike(table.cells(c, optional=True), _as_name) for c in ("Country", "Div")
+        )
         rows, days = np.flatnonzero(played), check_dates(table, "Date", self._dates, played)
         rows = rows[np.argsort(days[rows], kind="stable")]
         # Two entries for each match in date order: the home team's, and then the away team's.
         campaigns = np.repeat(first_alike(self.season(), *leagues)[rows], 2)
         names = sides.gather(np.column_stack([rows, rows + table.size]).ravel())
         teams = first_alike(pl.Series(campaigns), names)
-        self._refuse_misspelt(rows, campaigns, teams, names)
+        self._refuse_misspelt(rows, campaigns, teams)
         order, k = np.argsort(teams, kind="stable"), _FORM_MATCHES
         points = _POINTS[self._results[rows].astype(int)].ravel()[order]
         before, same = points.cumsum() - points, teams[order[k:]] == teams[order[:-k]]
@@ -91,11 +93,12 @@ class Fixtures:
         form[rows] = recent[::2]
         return form
 
-    def _refuse_misspelt(self, rows: Ints, campaigns: Ints, teams: Ints, names: pl.Series) -> None:
+    def _refuse_misspelt(self, rows: Ints, campaigns: Ints, teams: Ints) -> None:
         """In a league, two names that never play on one day, and have one team's matches in all."""
         firsts = np.flatnonzero(teams == np.arange(len(teams)))
         firsts = firsts[np.argsort(campaigns[firsts], kind="stable")]
         counts, days = np.bincount(teams), np.repeat(self.days[rows], 2)
+        cells = [self._table.cells(side) for side in _SIDES]
         for league in np.split(firsts, np.flatnonzero(np.diff(campaigns[firsts])) + 1):
             if not _SMALLEST_LEAGUE <= len(league) <= _LARGEST_LEAGUE:
                 continue
@@ -110,13 +113,15 @@ class Fixtures:
                 if rare == other or together > usual:
                     continue
                 complete = together == usual and (matches != usual).sum() == 2
-                alike = SequenceMatcher(None, names[rare], names[other]).ratio() >= _ALIKE
+                names = [str(cells[t % 2][int(rows[t // 2])]) for t in (rare, other)]
+                alike = (
+                    SequenceMatcher(None, _as_name(names[0]), _as_name(names[1])).ratio() >= _ALIKE
+                )
                 if (complete or alike) and not np.isin(
                     *(days[teams == t] for t in (rare, other))
                 ).any():
-                    spelling = self._table.cells(_SIDES[other % 2])[int(rows[other // 2])]
                     problem = (
-                        f"which seems to be {quote(spelling)}. form needs one name for a team."
+                        f"which seems to be {quote(names[1])}. form needs one name for a team."
                     )
                     wrong = np.arange(self._table.size) == rows[rare // 2]
                     self._table.refuse(wrong, _SIDES[rare % 2], "misspelt_team", problem)
@@ -138,6 +143,6 @@ class Fixtures:
         return stated.fill_null(pl.Series(names).gather(table.sheet_of))
 
 
-def _as_name(name: str) -> str | None:
+def _as_name(name: str) -> str:
     """Ham-Kam is HamKam, and Málaga is Malaga."""
-    return _NOT_LETTERS.sub("", normalize("NFD", as_key(name))) or None
+    return _NOT_LETTERS.sub("", normalize("NFD", as_key(name)))

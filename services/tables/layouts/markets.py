@@ -1,6 +1,6 @@
 """The two shapes of table: a row for each market, or a row for each selection."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from services.arrays import Floats, Ints, Mask, count_by_row, starts_of
 from services.errors import InvalidRequestError
 from services.job import check_limit
 from services.odds.prices import Prices
-from services.tables.cells.labels import read_keys
+from services.tables.cells.labels import read_codes
 from services.tables.cells.numbers import is_priced, read_prices
 from services.tables.layouts import published
 from services.tables.options import Columns
@@ -133,7 +133,7 @@ def read_selections(
 
 def group_rows(table: Table, keys: Sequence[str], needed: Mask) -> MarketRows:
     """Rows of one sheet that agree in these columns are a market. `needed` rows must fill them."""
-    names = [read_keys(table, column) for column in keys]
+    names = [read_codes(table, column) for column in keys]
     for column, cells in zip(keys, names, strict=True):
         problem = "but the row has a price. Fill in every row."
         table.refuse(cells.is_null().to_numpy() & needed, column, "missing_key", problem)
@@ -147,11 +147,24 @@ def check_sizes(markets: MarketRows) -> None:
     check_limit("max_outcomes", int(markets.lengths.max()), "outcomes in a market", "files")
 
 
+def hash_rows(columns: Iterable[pl.Series]) -> Ints:
+    """Among a million different rows, the chance that any two agree is 3 in 100 million."""
+    frame = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
+    return frame.hash_rows().to_numpy()
+
+
 def first_alike(*columns: pl.Series) -> Ints:
     """For each row, the first that equals it in all these columns."""
-    frame = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
-    firsts = frame.with_row_index().select(pl.col("index").first().over(frame.columns))
-    return firsts.to_series().to_numpy().astype(np.intp)
+    # A Polars window over a million groups takes over 200 MB.
+    hashes = hash_rows(columns)
+    order = np.argsort(hashes)
+    ordered = hashes[order]
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(order)])
+    firsts = np.empty_like(order)
+    firsts[order] = np.repeat(
+        np.minimum.reduceat(order, starts), np.diff(starts, append=len(order))
+    )
+    return firsts
 
 
 def _cut(table: Table, length: int) -> MarketRows:
@@ -165,7 +178,7 @@ def _cut(table: Table, length: int) -> MarketRows:
             )
     # Two lost rows would shift the markets between them, and the dates usually show it.
     for column in table.find("date"):
-        days = read_keys(table, column)
+        days = read_codes(table, column)
         shifted = days != days.gather(np.arange(table.size) // length * length)
         problem = "unlike its market's first row. Look for a missing or extra row above it."
         table.refuse(shifted.fill_null(False).to_numpy(), column, "uneven_rows", problem)

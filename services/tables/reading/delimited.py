@@ -30,6 +30,7 @@ _SEPARATORS = "\t;|,"
 # Left to choose among every code page, the library takes Western European names for other scripts.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MOST_HEADER_LINES = 50
+_CHARACTERS_SEARCHED = 2**22
 _LINES_SEARCHED = HEADER_SEARCH_ROWS + _MOST_HEADER_LINES
 
 
@@ -58,7 +59,7 @@ class _Batch:
                 extra_columns="ignore",
                 truncate_ragged_lines=True,
             )
-            self.columns.update(zip(positions, frame.rechunk(), strict=True))
+            self.columns.update(zip(positions, frame, strict=True))
         return self.columns[position]
 
 
@@ -74,17 +75,19 @@ class TextReader:
 
     def add(self, upload: Upload) -> Sheet:
         separator, titles, above, content = _open(upload, self._files, self._is_header)
-        if (marks := _find_marks(content, separator)) is None:
+        has_quotes = b'"' in content
+        if has_quotes and not _is_strictly_quoted(content, separator):
             content = _requote(upload.name, content, separator, above)
-            marks = _find_marks(content, separator)
-        assert marks is not None
-        (newlines, row_ends, cell_ends), width = marks, len(titles)
-        self._budget.spend_cells(
-            int(np.count_nonzero(newlines)), width, int(np.count_nonzero(cell_ends))
-        )
-        ends = np.flatnonzero(newlines)
-        lines = np.flatnonzero(row_ends[ends])
-        filled, stray = _measure_rows(content, ends[lines], np.flatnonzero(cell_ends), width)
+        # Polars says neither which line a row is on, nor which rows it has cut short.
+        raw, width = np.frombuffer(content, np.uint8), len(titles)
+        counts = [int(np.count_nonzero(raw == ord(mark))) for mark in ("\n", separator)]
+        self._budget.spend_cells(counts[0], width, counts[1])
+        ends, cell_ends = (np.flatnonzero(raw == ord(mark)) for mark in ("\n", separator))
+        lines = np.arange(len(ends))
+        if has_quotes:
+            quoted = np.logical_xor.accumulate(raw == ord('"'))
+            lines, cell_ends = lines[~quoted[ends]], cell_ends[~quoted[cell_ends]]
+        filled, stray = _measure_rows(content, ends[lines], cell_ends, width)
         batch = self._batches.setdefault((separator, width.bit_length()), _Batch(separator))
         rows = range(batch.height + 1, batch.height + len(lines))
         sheet = Sheet(upload.name, titles, batch.read, rows, above + lines[1:], stray, separator)
@@ -98,12 +101,14 @@ class TextReader:
 def _open(upload: Upload, files: Files, is_header: IsHeader) -> tuple[str, list[str], int, bytes]:
     """As `_find_header`, and then the rows in UTF-8, after an empty line."""
     text = _decode(upload, files.encoding)
-    separator, titles, above = _find_header(text, is_header, files.header)
+    lines = text[:_CHARACTERS_SEARCHED].split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
+    separator, titles, above = _find_header(lines, is_header, files.header)
     if not titles:
         raise unreadable(upload.name, "empty_file", "is empty.")
     # The empty line keeps Polars from taking the first letters for the mark of an archive.
-    body = "\n" + "".join(text.split("\n", above)[above:])
-    return separator, titles, above, (body if body.endswith("\n") else f"{body}\n").encode()
+    start = len("\n".join(lines[:above]))
+    text = text[start:] if above else f"\n{text}"
+    return separator, titles, above, text.encode() + b"\n" * (not text.endswith("\n"))
 
 
 def _decode(upload: Upload, encoding: str) -> str:
@@ -116,9 +121,8 @@ def _decode(upload: Upload, encoding: str) -> str:
     return io.IncrementalNewlineDecoder(None, translate=True).decode(str(decoded), final=True)
 
 
-def _find_header(text: str, is_header: IsHeader, header: bool) -> tuple[str, list[str], int]:
+def _find_header(lines: list[str], is_header: IsHeader, header: bool) -> tuple[str, list[str], int]:
     """The separator, the titles, and the number of lines above the data."""
-    lines = text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
     starts = range(min(len(lines), HEADER_SEARCH_ROWS))
     for start, separator in product(starts if header else (), reversed(_SEPARATORS)):
         titles, above = _split(lines, start, separator)
@@ -149,21 +153,12 @@ def _split(lines: list[str], start: int, separator: str) -> tuple[list[str], int
         return [], start + 1
 
 
-def _find_marks(content: bytes, separator: str) -> tuple[Mask, Mask, Mask] | None:
-    """The bytes that end a line, a row and a cell; or None if a quotation mark is out of place.
-
-    Polars says neither which line a row is on, nor which rows it has cut short.
-    """
+def _is_strictly_quoted(content: bytes, separator: str) -> bool:
     raw = np.frombuffer(content, np.uint8)
-    newlines, separators = raw == ord("\n"), raw == ord(separator)
-    if b'"' not in content:
-        return newlines, newlines, separators
     quotes = raw == ord('"')
     quoted = np.logical_xor.accumulate(quotes)
-    plain = ~(quoted | quotes | newlines | separators)
-    if quoted[-1] or (quotes[1:] & plain[:-1]).any() or (quotes[:-1] & plain[1:]).any():
-        return None
-    return newlines, newlines & ~quoted, separators & ~quoted
+    plain = ~(quoted | quotes | (raw == ord("\n")) | (raw == ord(separator)))
+    return not (quoted[-1] or (quotes[1:] & plain[:-1]).any() or (quotes[:-1] & plain[1:]).any())
 
 
 def _requote(name: str, content: bytes, separator: str, above: int) -> bytes:

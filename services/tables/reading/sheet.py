@@ -122,7 +122,11 @@ def tidy(sheets: list[Sheet], likely: Set[str] = frozenset()) -> list[Sheet]:
         columns = map(sheet.column, among[:3] or range(len(sheet.titles)))
         fullest.append(min(columns, key=pl.Series.null_count).cast(pl.String))
     words = {key for sheet in sheets for key in sheet.positions if not key.isdigit()}
-    plain = pl.concat(fullest, rechunk=True).str.to_lowercase().str.strip_chars(" \t\xa0\ufeff")
+    plain = (
+        pl.concat(fullest, rechunk=len(fullest) > 1)
+        .str.to_lowercase()
+        .str.strip_chars(" \t\xa0\ufeff")
+    )
     suspect = plain.is_in(["", *words]).fill_null(True).to_numpy()
     parts = zip(sheets, np.split(suspect, np.cumsum(list(map(len, fullest)))), strict=False)
     return [sheet.keep_data(np.flatnonzero(rows)) if rows.any() else sheet for sheet, rows in parts]
