@@ -1,6 +1,9 @@
 """Calibration of the odds or forecasts in a table."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +12,10 @@ from services.calibration.design import Plan, Question
 from services.calibration.forecasts import calibrate_forecasts
 from services.calibration.odds import calibrate_odds
 from services.calibration.results import Calibration
-from services.dropping import DropReason, Ledger
+from services.dropping import DropReason, Ledger, Source
 from services.errors import InvalidRequestError
 from services.job import check_limit
+from services.notices import Notice
 from services.odds import Blanks, read_markets
 from services.tables.cells.numbers import read_numbers
 from services.tables.layouts.covariates import read_covariates, read_factor, refuse_leaks
@@ -33,10 +37,25 @@ _ADVICE = (
 )
 
 
+class _Study(NamedTuple):
+    """All that is needed of a table, so that its cells are freed before the fits begin."""
+
+    run: Callable[[], Calibration]
+    source: Source
+    warnings: list[Notice]
+
+
 def calibrate_table(files: Files, columns: Columns, question: Question, plan: Plan) -> Calibration:
     """`plan` gets its covariates, factors and groups from the table."""
     if columns.probability_column:
-        return _calibrate_forecasts(files, columns, plan)
+        study = _read_forecasts(files, columns, plan)
+    else:
+        study = _read_odds(files, columns, question, plan)
+    report = study.run()
+    return replace(report, source=study.source, warnings=study.warnings + report.warnings)
+
+
+def _read_odds(files: Files, columns: Columns, question: Question, plan: Plan) -> _Study:
     found = read_market_rows(files, columns, _ADVICE, usual_columns(columns))
     markets, table = found.markets, found.markets.table
     check_sizes(markets)
@@ -61,12 +80,11 @@ def calibrate_table(files: Files, columns: Columns, question: Question, plan: Pl
     fixtures = Fixtures(table, events, columns.void_values) if football else None
     plan = _with_covariates(plan, table, columns, rows, ledger, fixtures)
     odds = replace(odds, outcomes=results.labels)
-    report = calibrate_odds(odds, results.winners, question, plan, ledger)
-    source = table.source(found.odds_columns, results.column)
-    return replace(report, source=source, warnings=table.warnings + report.warnings)
+    run = partial(calibrate_odds, odds, results.winners, question, plan, ledger)
+    return _Study(run, table.source(found.odds_columns, results.column), table.warnings)
 
 
-def _calibrate_forecasts(files: Files, columns: Columns, plan: Plan) -> Calibration:
+def _read_forecasts(files: Files, columns: Columns, plan: Plan) -> _Study:
     unused = "bookmaker market odds_columns odds_column market_column rows_per_market won_column"
     columns.refuse(unused, "in a table of forecasts")
     columns.need("result_column score_columns", "of forecasts")
@@ -90,9 +108,8 @@ def _calibrate_forecasts(files: Files, columns: Columns, plan: Plan) -> Calibrat
     wrong = ledger.kept & ~((p > 0) & (p < 1)) & (p != occurred)
     table.refuse(wrong, column, "not_a_forecast", problem)
     plan = _with_covariates(plan, table, columns, markets.first_rows, ledger, None)
-    report = calibrate_forecasts(p, occurred, plan, ledger)
-    source = table.source([column], result)
-    return replace(report, source=source, warnings=table.warnings + report.warnings)
+    run = partial(calibrate_forecasts, p, occurred, plan, ledger)
+    return _Study(run, table.source([column], result), table.warnings)
 
 
 def _with_covariates(

@@ -7,6 +7,7 @@ from services.arrays import Floats, Mask, row_numbers
 from services.errors import InvalidFileError, quote
 from services.margins.batch import FairMarkets, remove_margins
 from services.margins.method import Method, Terms, check_terms
+from services.notices import Notice
 from services.odds.reading import Blanks, read_markets
 from services.tables.layouts.events import find_stray
 from services.tables.layouts.markets import PricedRows, check_sizes, read_market_rows
@@ -30,7 +31,13 @@ def price_table(
 ) -> WrittenTable:
     """The rows as sent, with their probabilities, booksum, parameter and error."""
     check_terms([method], terms)
-    found = read_market_rows(files, columns, _ADVICE)
+    cells, warnings = _price_rows(read_market_rows(files, columns, _ADVICE), method, terms)
+    return write_table(cells, output, warnings)
+
+
+def _price_rows(
+    found: PricedRows, method: Method, terms: Terms
+) -> tuple[list[pl.Series], list[Notice]]:
     markets, table = found.markets, found.markets.table
     check_sizes(markets)
     blanks = Blanks.MISSING if markets.rows is None else Blanks.MISSING_IF_SMALL
@@ -54,7 +61,7 @@ def price_table(
     added = [_unless(failed, title, v) for title, v in zip(titles, numbers, strict=True)]
     sent = _columns_sent(table, {*map(as_key, titles), errors.name})
     warnings = [*table.warnings, *(w for w in fair.warnings if not stray[w.markets].all())]
-    return write_table([*sent, *added, errors], output, warnings)
+    return [*sent, *added, errors], warnings
 
 
 def _unless(failed: Mask, title: str, values: Floats) -> pl.Series:

@@ -58,7 +58,8 @@ def count_events(
     each selection, such as its price, which are equal in two copies of a market.
     """
     table, rows = markets.table, markets.first_rows
-    ledger = Ledger(len(rows), lambda market: table.locate(int(rows[market])))
+    locate = table.locate
+    ledger = Ledger(len(rows), lambda market: locate(int(rows[market])))
     _drop_stray(markets, ledger)
     contents = None
     if len(table.sheets) > 1:

@@ -60,6 +60,8 @@ class _Batch:
                 truncate_ragged_lines=True,
             )
             self.columns.update(zip(positions, frame, strict=True))
+            if len(self.columns) == self.width:
+                self.contents.clear()
         return self.columns[position]
 
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Set
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from services.arrays import Mask, first, row_numbers
+from services.arrays import Ints, Mask, first, row_numbers
 from services.dropping import FileRead, Location, Source
 from services.errors import InvalidFileError, quote
 from services.notices import Notice, WarningCode
@@ -33,6 +34,8 @@ class Table:
         self.sheet_of = row_numbers(np.array([len(sheet.lines) for sheet in self.sheets]))
         self.size = len(self.sheet_of)
         self.stray: Mask = np.concatenate([sheet.stray for sheet in self.sheets])
+        # The file and line of a row. A ledger can keep this without keeping the cells.
+        self.locate = partial(_locate, [(sheet.name, sheet.lines) for sheet in self.sheets])
         self._cells: dict[str, pl.Series] = {}
         if not self.size:
             raise unreadable(self.sheets[0].name, "no_rows", "has a header and no rows.")
@@ -90,11 +93,6 @@ class Table:
         files = [FileRead(sheet.name, len(sheet.lines)) for sheet in self.sheets]
         return Source(files, list(map(self.title, odds_columns)), self.title(result_column))
 
-    def locate(self, row: int) -> Location:
-        number = self.sheet_of[row]
-        sheet = self.sheets[number]
-        return Location(sheet.name, int(sheet.lines[row - np.searchsorted(self.sheet_of, number)]))
-
     def subject(self, row: int, column: str) -> str:
         """A cell, as the subject of an error."""
         at = self.locate(row)
@@ -115,6 +113,14 @@ def describe_header(sheet: Sheet) -> str:
 def identical(name: str, earlier: str) -> InvalidFileError:
     problem = f"is identical to {quote(earlier)}, and counting a market twice invents bias."
     return unreadable(name, "identical_files", f"{problem} Upload it once.")
+
+
+def _locate(sheets: list[tuple[str, Ints]], row: int) -> Location:
+    for name, lines in sheets:
+        if row < len(lines):
+            return Location(name, int(lines[row]))
+        row -= len(lines)
+    raise IndexError(row)
 
 
 def _column(sheet: Sheet, key: str) -> pl.Series | None:
