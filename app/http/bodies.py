@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import io
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
@@ -19,6 +20,21 @@ from services.job import check_limit, current_limits
 # Bodies this short are read even when the memory for long ones is used up.
 _SHORT_BYTES = 64 * 1024
 _TICK_SECONDS = 0.1
+
+
+class Body:
+    """Held in pieces, since joining a long one would stall the event loop."""
+
+    __slots__ = ("pieces", "size")
+
+    def __init__(self) -> None:
+        self.pieces: deque[bytes] = deque()
+        self.size = 0
+
+    def hand_over(self) -> Iterator[bytes]:
+        """Each piece is let go as it is taken, so that two processes do not hold the body."""
+        while self.pieces:
+            yield self.pieces.popleft()
 
 
 class _Watchdog:
@@ -55,24 +71,23 @@ class Intake:
     def check_size(self, size: int) -> None:
         self._limits.check("max_body_bytes", size, "bytes or more in its body")
 
-    async def read(self, receive: Receive) -> tuple[list[bytes], int]:
-        """The body in pieces, since joining a long one would stall the event loop; and its size."""
-        body, size, more, started = [], 0, True, monotonic()
+    async def read(self, receive: Receive) -> Body:
+        body, more, started = Body(), True, monotonic()
         reader = asyncio.current_task()
         assert reader
         try:
             while more:
-                on_schedule = min(monotonic(), started + size / self._least_rate)
+                on_schedule = min(monotonic(), started + body.size / self._least_rate)
                 self._watchdog.watch(reader, on_schedule + self._pause)
                 message = await receive()
                 if message["type"] == "http.disconnect":
                     raise ClientDisconnect
                 piece, more = message.get("body", b""), message.get("more_body", False)
-                body.append(piece)
-                size, self._room = size + len(piece), self._room - len(piece)
-                if size > self._limits.max_body_bytes:
-                    self.check_size(size)
-                if self._room < 0 and size > _SHORT_BYTES:
+                body.pieces.append(piece)
+                body.size, self._room = body.size + len(piece), self._room - len(piece)
+                if body.size > self._limits.max_body_bytes:
+                    self.check_size(body.size)
+                if self._room < 0 and body.size > _SHORT_BYTES:
                     detail = "Too many long bodies are arriving or waiting. Try again shortly."
                     raise RefusalError(ErrorCode.BUSY, detail)
         except asyncio.CancelledError:
@@ -85,9 +100,9 @@ class Intake:
             )
             raise RefusalError(ErrorCode.REQUEST_TIMEOUT, detail) from None
         finally:
-            self._room += size
+            self._room += body.size
             self._watchdog.deadlines.pop(reader, None)
-        return body, size
+        return body
 
     @contextmanager
     def holding(self, size: int) -> Iterator[None]:

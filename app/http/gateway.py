@@ -33,16 +33,17 @@ class Gateway:
             if declared > LIGHT_BYTES:
                 self._intake.check_size(declared)
                 self._pool.check_room()
-            body, size = await self._intake.read(receive)
-            if size <= LIGHT_BYTES and not (operation.heavy or gzipped):
+            body = await self._intake.read(receive)
+            if body.size <= LIGHT_BYTES and not (operation.heavy or gzipped):
                 try:
-                    reply = operation.run(call, b"".join(body), Job(self._limits, LIGHT_ALLOWANCE))
+                    job = Job(self._limits, LIGHT_ALLOWANCE)
+                    reply = operation.run(call, b"".join(body.pieces), job)
                 except OverAllowanceError:
                     pass
                 else:
                     await reply.send(send)
                     return
-            with self._pool.place(), self._intake.holding(size):
+            with self._pool.place(), self._intake.holding(body.size):
                 stream = operation.streams and EVENT_STREAM in headers.get(b"accept", b"")
                 relay = Relay(self._pool, send, stream, self._timeout)
                 await relay.run(call, self._limits, body, receive)

@@ -1,5 +1,7 @@
 """The parts of a multipart/form-data body."""
 
+from io import BytesIO
+
 from python_multipart import FormParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import Field, File, parse_options_header
@@ -33,8 +35,8 @@ def read_parts(content_type: bytes, body: bytes) -> list[tuple[str, str | Upload
         nonlocal files
         files += 1
         check_limit("max_files", files, "files or more", "files")
-        file.file_object.seek(0)
-        upload = Upload(shorten(_text(file.file_name)), file.file_object.read())
+        assert isinstance(file.file_object, BytesIO)
+        upload = Upload(shorten(_text(file.file_name)), file.file_object.getvalue())
         parts.append((_text(file.field_name), upload))
 
     try:

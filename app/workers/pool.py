@@ -14,6 +14,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
+from app.http.bodies import Body
 from app.http.metrics import Metrics
 from app.http.problems import RefusalError
 from app.http.replies import Reply
@@ -54,10 +55,10 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    async def ask(self, head: object, body: list[bytes]) -> None:
+    async def ask(self, head: object, body: Body) -> None:
         self.busy = True
-        self._writer.write(frame_start(head, sum(map(len, body))))
-        for piece in body:
+        self._writer.write(frame_start(head, body.size))
+        for piece in body.hand_over():
             if self._writer.is_closing():
                 raise ConnectionResetError
             self._writer.write(piece)

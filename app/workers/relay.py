@@ -4,6 +4,7 @@ import asyncio
 
 from starlette.types import Receive, Send
 
+from app.http.bodies import Body
 from app.http.problems import problem_reply
 from app.http.replies import Reply, to_json
 from app.workers.frames import Update
@@ -26,7 +27,7 @@ class Relay:
         self._pool, self._send, self._timeout = pool, send, client_timeout
         self._wants_events, self._sending_events, self._sending_reply = stream, False, False
 
-    async def run(self, call: object, limits: Limits, body: list[bytes], receive: Receive) -> None:
+    async def run(self, call: object, limits: Limits, body: Body, receive: Receive) -> None:
         """The body is already read, so the next thing to be received is the client's leaving."""
         work, leaving = (
             asyncio.create_task(self._answer(call, limits, body)),
@@ -41,7 +42,7 @@ class Relay:
         if not work.cancelled():
             work.result()
 
-    async def _answer(self, call: object, limits: Limits, body: list[bytes]) -> None:
+    async def _answer(self, call: object, limits: Limits, body: Body) -> None:
         try:
             await self._exchange(call, limits, body)
         except TimeoutError:
@@ -55,7 +56,7 @@ class Relay:
             await self._write(b"event: error\ndata: " + problem_reply(error).body)
         await self._write(b"\n\n" if self._sending_events else b"", more=False)
 
-    async def _exchange(self, call: object, limits: Limits, body: list[bytes]) -> None:
+    async def _exchange(self, call: object, limits: Limits, body: Body) -> None:
         async with self._pool.worker() as worker:
             message, left = await self._ask(worker, call, limits, body)
             self._sending_reply = True
@@ -70,7 +71,7 @@ class Relay:
                 await self._write(piece)
 
     async def _ask(
-        self, worker: Worker, call: object, limits: Limits, body: list[bytes]
+        self, worker: Worker, call: object, limits: Limits, body: Body
     ) -> tuple[Reply, int]:
         """The head of the reply, and the size of its body."""
         try:
