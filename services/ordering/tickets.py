@@ -1,15 +1,23 @@
 """Tickets: for each of the first positions, the runners allowed there."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from services.errors import InvalidRequestError, NoSolutionError, TooLargeError
 from services.job import spend
+from services.notices import Notice, WarningCode
 from services.ordering.enumeration import Allowed, count_orders, stages
 from services.ordering.model import SolvedRaces
 from services.ordering.race import Race
+
+_WITHDRAWN = Notice(
+    WarningCode.WITHDRAWN_RUNNER,
+    "A ticket names a runner that does not start. Its combinations with that runner are taken as "
+    "refunded, so fair_odds are on the stake that is left.",
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,8 @@ def read_ticket(race: Race, positions: Allowed, *path: str | int) -> Allowed:
         for slot, runner in enumerate(runners):
             race.check_runner(runner, *path, position, slot)
         barred[position, [numbers[runner] for runner in runners if runner in numbers]] = 0
+    if _WITHDRAWN not in race.warnings and not numbers.keys() >= set(chain(*positions)):
+        race.warnings.append(_WITHDRAWN)
     if barred[linear_sum_assignment(barred)].any():
         raise InvalidRequestError(
             "cannot_win",

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from services.errors import NoSolutionError, NotEstimableError
+from services.inference import Estimate
 from services.margins.method import Method
 from services.notices import Notice, WarningCode
 from services.ordering.model import Goal, OrderModel
-from services.ordering.running_times import Henery
+from services.ordering.running_times import Henery, Stern
+from services.ordering.sequential import Discount, Harville
 from services.races.bias import Bias
 from services.races.sample import Sample
 
-# Real tracks have a β within about this of 1, so a vaguer estimate prices worse than 1 does.
-_VAGUE_BETA = 0.2
+# Tracks differ by less than this, so an estimate with a larger error prices worse than a default.
+_VAGUE_EXPONENT = 0.2
 _LEAST_RACES = 100
 # A full field with a 500/1 outsider, and an odds-on favourite.
 _ORDINARY_FIELDS = (np.geomspace(0.33, 0.002, 14), np.append(0.85, np.geomspace(0.07, 0.003, 7)))
@@ -43,7 +45,7 @@ def choose_beta(bias: Bias, warnings: list[Notice]) -> float:
             "that each runner has its own finishing position, and not a number or a draw.",
             "finishes",
         )
-    if bias.test.rejected or (error <= _VAGUE_BETA and beta > 0):
+    if bias.test.rejected or (error <= _VAGUE_EXPONENT and beta > 0):
         return beta
     detail = (
         f"The fitted beta, {beta:.2f} with a standard error of {error:.2f}, is too uncertain to "
@@ -54,10 +56,10 @@ def choose_beta(bias: Bias, warnings: list[Notice]) -> float:
 
 
 def choose_model(
-    ranked: Sequence[OrderModel], fitted: Sample, warnings: list[Notice]
+    ranked: Sequence[tuple[OrderModel, Sequence[Estimate]]], fitted: Sample, warnings: list[Notice]
 ) -> OrderModel:
-    """The best of the fitted models that can price ordinary races, or else Henery's."""
-    # Harville's model is fitted only as a baseline, and alone it wins by default.
+    """The best of the fits, each a model and its estimates, that is safe; or else Henery's."""
+    # Harville's model is fitted as a baseline, so it must not win for want of a rival.
     if len(ranked) == 1:
         return Henery()
     if (races := int((fitted.depths > 1).sum())) < _LEAST_RACES:
@@ -67,20 +69,27 @@ def choose_model(
         )
         warnings.append(Notice(WarningCode.FEW_EVENTS, detail))
         return Henery()
-    model = next(filter(_prices_ordinary_races, ranked))
-    if model is not ranked[0]:
-        detail = (
-            "The best fit cannot price an ordinary race with a long outsider or a short favourite, "
-            f'so pricing has the best that can, "{model.name}".'
-        )
-        warnings.append(Notice(WarningCode.NOT_ESTIMABLE, detail))
+    best, *others = ranked
+    if (flaw := _find_flaw(*best)) is None:
+        return best[0]
+    sound = (fit[0] for fit in others if fit[0] != Harville() and _find_flaw(*fit) is None)
+    model = next(sound, Henery())
+    detail = f'The best fit {flaw}, so pricing has "{model.name}" in its place.'
+    warnings.append(Notice(WarningCode.NOT_ESTIMABLE, detail))
     return model
 
 
-def _prices_ordinary_races(model: OrderModel) -> bool:
+def _find_flaw(model: OrderModel, estimates: Sequence[Estimate]) -> str | None:
+    # Stern's model is an ordinary one at every shape, its bounds included.
+    if isinstance(model, Stern):
+        return None
+    vaguest = _VAGUE_EXPONENT if isinstance(model, Discount) else np.inf
+    for estimate in estimates:
+        if estimate.std_error is None or estimate.std_error > vaguest:
+            return f"leaves {estimate.name} on a bound or too uncertain"
     try:
         for field in _ORDINARY_FIELDS:
             model.solve(field[None] / field.sum(), Goal(3)).ranks(3)
     except NoSolutionError:
-        return False
-    return True
+        return "cannot price an ordinary race with a long outsider or a short favourite"
+    return None

@@ -131,7 +131,7 @@ def study_races(
         raise ledger.explain(f'The method "{plan.method}" prices none of the races.')
     models = _fit_models(training, held_out, plan, warnings)
     ranked = sorted(models, key=lambda fit: (-(fit.holdout_log_likelihood or -inf), fit.aic))
-    model = choose_model([fit.model for fit in ranked], training, warnings)
+    model = choose_model([(fit.model, fit.parameters) for fit in ranked], training, warnings)
     return RaceStudy(
         races=len(sample),
         holdout_races=len(held_out),

@@ -186,3 +186,8 @@ def test_matchups_are_in_the_requests_numbering_and_order(api):
 def test_bad_matchups(api, change, words):
     body = {"probabilities": FIELD, "matchups": [[0, 1]]} | change
     assert words in api.refused("invalid_request", "/ordering", body)
+
+
+def test_a_ticket_with_a_non_runner_says_so(api):
+    result = api.ok("/ordering", odds=[2, "NR", 4, 4], tickets=[{"positions": [[0], [1, 2]]}] * 2)
+    assert (result["tickets"][0]["combinations"], codes(result)) == (1, ["withdrawn_runner"])

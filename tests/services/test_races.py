@@ -8,12 +8,13 @@ from scipy import stats
 from benchmarks.race_power import TRUTHS, rejection_rates
 from services.dropping import Ledger
 from services.errors import NotEstimableError
+from services.inference import estimate
 from services.margins import Method, Terms
 from services.odds import read_markets
 from services.ordering import RaceCard, Wanted, price_race
 from services.ordering.model import Goal
 from services.ordering.running_times import ExtendedHenery, Henery, Stern
-from services.ordering.sequential import Harville
+from services.ordering.sequential import Discount, Harville
 from services.races import RacePlan, study_races
 from services.races.checks import check_model
 from services.races.exponents import fit_exponent
@@ -106,12 +107,22 @@ def test_the_checks_find_the_wrong_model():
     assert min(rejection_rates(TRUTHS["Harville"], 4000, 4).values()) >= 0.75
 
 
-def test_pricing_passes_over_a_model_that_cannot_price_an_outsider():
+@pytest.mark.parametrize(
+    ("best", "std_error", "words"),
+    [
+        (ExtendedHenery(kappa=0.08), 0.02, None),
+        (Discount(), 0.1, None),
+        (Stern(shape=0.5), None, None),
+        (ExtendedHenery(kappa=0.25), 0.02, "cannot price an ordinary race"),
+        (ExtendedHenery(delta=0, gamma=2), None, "on a bound"),
+        (Discount(exponents=[0.8, 2]), 0.7, "too uncertain"),
+    ],
+)
+def test_pricing_passes_over_an_unsafe_fit(best, std_error, words):
     races, warnings = sample_of(harville_races(100, 4, seed=0), 3), []
-    mild, steep = ExtendedHenery(kappa=0.08), ExtendedHenery(kappa=0.25)
-    assert (choose_model([mild, Harville()], races, warnings), warnings) == (mild, [])
-    assert choose_model([steep, Stern(), Harville()], races, warnings) == Stern()
-    assert '"stern"' in warnings[0].detail
+    ranked = [(best, [estimate("x", 1, std_error, None)]), (Harville(), []), (Stern(), [])]
+    assert choose_model(ranked, races, warnings) == (Stern() if words else best)
+    assert [words in warning.detail for warning in warnings] == [True] * bool(words)
 
 
 def largest_pricing_error(races, seed):
