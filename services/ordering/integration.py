@@ -54,7 +54,7 @@ class IntegratedRaces(StagewiseRaces):
     def _average(self, integral: Callable[[TimeCurves], Floats]) -> Floats:
         chances = reduce(iadd, (curves.mix(integral(curves)) for curves in self._curves))
         # Quadrature can leave a certainty or an impossibility 1e-11 or so outside [0, 1].
-        return np.minimum(np.maximum(chances, 0, out=chances), 1, out=chances)
+        return chances.clip(0.0, 1.0, out=chances)
 
     def without(self, scratched: Mask) -> "IntegratedRaces":
         return self._among(np.flatnonzero(~scratched), self._goal)

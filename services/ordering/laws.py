@@ -41,7 +41,7 @@ class Normal(Law):
     _edge = -float(ndtri(FLOOR))
 
     def evaluate(self, z: Floats) -> tuple[Floats, Floats]:
-        z = np.maximum(np.minimum(z, self._edge), -self._edge)
+        z = z.clip(-self._edge, self._edge)
         return ndtr(-z), np.exp(z * z * -0.5 - log(2 * np.pi) / 2)
 
     def draw(self, random: np.random.Generator, shape: tuple[int, int]) -> Floats:
@@ -86,7 +86,7 @@ class LogGamma(Law):
         return np.exp((z + 1 - np.exp(z)) * self.shape + self._log_constant)
 
     def evaluate(self, z: Floats) -> tuple[Floats, Floats]:
-        z = np.maximum(np.minimum(z, self._last), self._first)
+        z = z.clip(self._first, self._last)
         offset = (z - self._first) * (1 / self._spacing)
         piece = offset.astype(np.intp)
         offset -= piece

@@ -80,19 +80,23 @@ def _newton(loss: Callable[[Point], float], axis: Axis, x: float) -> Maximum | N
     for _ in range(_NEWTON_STEPS):
         x = min(max(x, axis.lowest + step), axis.highest - step)
         below, centre, above = (loss((x + offset,)) for offset in (-step, 0, step))
-        curvature = below - 2 * centre + above
+        slope, curvature = (above - below) / 2, below - 2 * centre + above
         if curvature <= 0 or max(below, centre, above) >= _INFEASIBLE:
             return None
-        vertex = min(max(x - step * (above - below) / (2 * curvature), axis.lowest), axis.highest)
+        vertex = min(max(x - step * slope / curvature, axis.lowest), axis.highest)
         if abs(vertex - x) < 2 * step:
-            if loss((vertex,)) > min(below, centre, above) + 1e-4:
-                return None
-            error = _informative(step / sqrt(curvature), axis)
-            if vertex in (axis.lowest, axis.highest):
-                error = WarningCode.ESTIMATE_ON_BOUND
-            return Maximum((vertex,), -loss((vertex,)), [error])
+            break
         x = vertex
-    return None
+    else:
+        return None
+    on_bound = vertex in (axis.lowest, axis.highest)
+    # Between its points, the parabola is about as accurate as the likelihood itself.
+    inside = abs(slope) <= curvature and not on_bound
+    least = centre - slope * slope / (2 * curvature) if inside else loss((vertex,))
+    if least > min(below, centre, above) + 1e-4:
+        return None
+    error = _informative(step / sqrt(curvature), axis)
+    return Maximum((vertex,), -least, [WarningCode.ESTIMATE_ON_BOUND if on_bound else error])
 
 
 def _search(loss: Callable[[Point], float], axes: Sequence[Axis], start: Point) -> Point:

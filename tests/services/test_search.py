@@ -50,4 +50,5 @@ def test_a_skewed_likelihood_is_maximised_from_any_start(start):
     # 30 events of a Poisson process in 20 units of time, by the logarithm of its rate.
     found = maximise(lambda p: 30 * p[0] - 20 * np.exp(p[0]), [X], (start,))
     assert found.point[0] == approx(np.log(1.5), abs=X.unit / 50)
+    assert found.log_likelihood == approx(30 * np.log(1.5) - 30, abs=2e-4)
     assert found.std_errors[0] == approx(30**-0.5, rel=0.04)
