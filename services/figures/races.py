@@ -1,6 +1,9 @@
 """A race fit: the bias, how the order models compare, and whether their chances come true."""
 
+from typing import Any
+
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
@@ -23,6 +26,11 @@ from services.races.study import RaceStudy
 
 _MOST_GROUPS = 12
 _REACH = critical_value(0.05)
+_TIGHT_LEGEND: dict[Any, Any] = {
+    "legend.columnspacing": 0.9,
+    "legend.handlelength": 1.4,
+    "legend.handletextpad": 0.4,
+}
 _COLOURS = dict(zip(FitName, SERIES, strict=True))
 
 
@@ -53,7 +61,8 @@ def draw_races(study: RaceStudy) -> Figure:
         for axes, (bet, by_model) in zip(panels, checks.items(), strict=False):
             _draw_check(axes, bet, by_model, study)
         panels[0].set_ylabel("Winners, observed ÷ expected")
-        add_legend(figure, columns=len(FitName) + 1)
+        with rc_context(_TIGHT_LEGEND):
+            add_legend(figure, columns=len(FitName) + 1)
     return figure
 
 
