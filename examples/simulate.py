@@ -4,17 +4,24 @@ season.csv  four seasons of a 20-club league, in the layout of football-data.co.
             loads the margin on the longshots, so the method `basic` is biased.
 races.csv   500 races at two tracks. The results follow Henery's model, and the bettors overbet
             longshots with beta = 1.15.
+
+The web page offers copies of these and of simulate_value.py's, so run that first. It also has:
+
+forecasts.csv  1,000 forecasts from a model that is too sure of itself.
 """
 
 import csv
+import shutil
 from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import ndtr
+from scipy.special import expit, ndtr
 
 HERE = Path(__file__).parent
+# The page must have its examples when it is installed from a wheel.
+PAGE = HERE.parent / "app/web/static/examples"
 CLUBS = 20
 
 
@@ -65,14 +72,21 @@ def race_rows(random):
             yield [race, "North" if race % 2 else "South", runner, f"{price:.1f}", finish]
 
 
+def forecast_rows(random):
+    yield ["match", "forecast", "won"]
+    for match, log_odds in enumerate(random.normal(0, 1, 1000), start=1):
+        won = random.random() < expit(log_odds)
+        yield [match, f"{expit(1.5 * log_odds):.3f}", "yes" if won else "no"]
+
+
 def write(path, rows):
     with path.open("w", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(rows)
 
 
 if __name__ == "__main__":
-    season = list(season_rows(np.random.default_rng(1)))
-    write(HERE / "season.csv", season)
-    # The web page offers the same file, and must have it when installed from a wheel.
-    write(HERE.parent / "app/web/static/season.csv", season)
+    write(HERE / "season.csv", season_rows(np.random.default_rng(1)))
     write(HERE / "races.csv", race_rows(np.random.default_rng(2)))
+    write(PAGE / "forecasts.csv", forecast_rows(np.random.default_rng(4)))
+    for name in ("season.csv", "races.csv", "bookmakers.csv", "bets.csv"):
+        shutil.copy(HERE / name, PAGE)

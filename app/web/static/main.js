@@ -1,41 +1,66 @@
-import { setKey } from "./api.js";
-import { calibrationView } from "./calibration.js";
+import { readAddress } from "./address.js";
+import { get, json } from "./api.js";
 import { words } from "./dom.js";
-import { marketView } from "./market.js";
-import { raceView } from "./race.js";
+import { onNewKey } from "./key.js";
+import { learnOptions } from "./messages.js";
+import { failureNotice } from "./view.js";
+import { calibrationView } from "./views/calibration.js";
+import { marketView } from "./views/market.js";
+import { matchView } from "./views/match.js";
+import { raceView } from "./views/race.js";
+import { valueView } from "./views/value.js";
 
-// The formats, methods and models on offer come from the API's own description.
-const { schemas } = (await (await fetch("openapi.json")).json()).components;
-for (const select of document.querySelectorAll("[data-enum]")) {
-  const values = schemas[select.dataset.enum].enum.filter((value) => value !== select.dataset.without);
-  select.append(...values.map((value) => new Option(words(value), value)));
-}
-
-const views = new Map(
-  Object.entries({ market: marketView, race: raceView, calibration: calibrationView }).map(([name, build]) => {
-    const section = document.querySelector(`[data-view="${name}"]`);
-    return [`#${name}`, { section, refresh: build(section, schemas), fresh: false }];
-  }),
-);
+const BUILDERS = {
+  market: marketView,
+  race: raceView,
+  match: matchView,
+  value: valueView,
+  calibration: calibrationView,
+};
+const sectionOf = (name) => document.querySelector(`[data-view="${name}"]`);
+const views = new Map();
+// The views that have not run since the key changed.
+let outdated = new Set();
 
 function show() {
-  const current = views.has(location.hash) ? location.hash : "#market";
+  const { name, state } = readAddress();
+  const current = views.has(name) ? name : "market";
   for (const link of document.querySelectorAll("nav a")) {
-    views.get(link.hash).section.hidden = link.hash !== current;
-    link.ariaCurrent = link.hash === current ? "page" : null;
+    const isCurrent = link.dataset.to === current;
+    sectionOf(link.dataset.to).hidden = !isCurrent;
+    if (isCurrent) link.setAttribute("aria-current", "page");
+    else link.removeAttribute("aria-current");
+    if (isCurrent) document.title = `${link.textContent} · booksum`;
   }
-  const view = views.get(current);
-  if (!view.fresh) view.refresh();
-  view.fresh = true;
+  views.get(current).open(state, outdated.delete(current));
 }
 
-// The key is kept in memory only, and is gone when the page closes.
-document.getElementById("key").onsubmit = (event) => {
-  event.preventDefault();
-  setKey(event.target.elements.key.value.trim().replace(/[^ -~]/g, "?"));
-  event.target.hidden = true;
-  for (const view of views.values()) view.fresh = false;
+// The formats, methods, models and file options on offer come from the API's own description.
+function build(api) {
+  const { schemas } = api.components;
+  learnOptions(schemas);
+  for (const select of document.querySelectorAll("[data-enum]")) {
+    const { enum: name, without, initial } = select.dataset;
+    const values = schemas[name].enum.filter((value) => value !== without);
+    select.append(...values.map((value) => new Option(words(value), value, value === initial, value === initial)));
+  }
+  for (const [name, builder] of Object.entries(BUILDERS)) views.set(name, builder(sectionOf(name), api));
+  onNewKey(() => {
+    outdated = new Set(views.keys());
+    show();
+  });
+  addEventListener("hashchange", show);
   show();
-};
-addEventListener("hashchange", show);
-show();
+}
+
+async function start() {
+  const loading = document.getElementById("loading");
+  try {
+    build(await json(await get("openapi.json")));
+    loading.remove();
+  } catch (error) {
+    loading.replaceChildren(failureNotice(error, start));
+  }
+}
+
+start();

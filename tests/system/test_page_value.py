@@ -1,0 +1,82 @@
+"""The Value view."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.system.browsing import answer, error_at, figures, rows, run_shown_command, view, visit
+
+GRID = "Grid of prices"
+# The sharp bookmaker makes it even, so 2.2 has an edge of 10%, and Kelly stakes 0.1/1.2 on it.
+EVEN = "Final\tAsh\tElm\nSharp\t1,95\t1,95\nSoft Book\t2,20\t1,70\nOther\t2,10\t-"
+BETS = [
+    ["AshFinal", "Soft Book", "2.20", "2.00", "+10.0%", "100.00"],
+    ["AshFinal", "Other", "2.10", "2.00", "+5.0%", "beaten"],
+]
+
+
+def trust_sharp(page, site):
+    visit(page, site, "value")
+    answer(page, {GRID: EVEN, "Bankroll": "2400", "Kelly fraction": "0.5"})
+    answer(page, {"Fair price from": "Sharp"})
+
+
+def test_fair_prices_offers_and_stakes(page, site):
+    trust_sharp(page, site)
+    assert rows(page, "Offers") == BETS
+    assert rows(page, "Final", "tfoot") == [["Fair", "50.0% 2.00", "50.0% 2.00"]]
+    expect(view(page).locator(".offer")).to_have_text(["2,20", "2,10"])
+    assert figures(page)["Expected profit"] == "10.00"
+    expect(view(page).get_by_text("A sure 3.37%")).to_be_visible()
+    replies = run_shown_command(page).decode()
+    consensus, end = json.JSONDecoder().raw_decode(replies)
+    assert len(consensus["bets"]) == 2
+    assert f"{json.loads(replies[end:])['total_stake']:.2f}" == figures(page)["Total stake"]
+    answer(page, {"Least edge, %": "7"})
+    assert rows(page, "Offers") == BETS[:1]
+
+
+def test_other_shapes_of_the_same_grid(page, site):
+    trust_sharp(page, site)
+    for text, each_row in [
+        ("Final Ash Elm\nSharp 1.95 1.95\nSoft Book 6/5 7/10\nOther 2.1 -", "sources"),
+        ("Final,Ash,Elm\nSharp,1.95,1.95\nSoft Book,2.2,1.7\nOther,2.1,", "sources"),
+        ("Final;Sharp;Other;Soft Book\nAsh;1,95;2,1;2,2\nElm;1,95;;1,7", "outcomes"),
+    ]:
+        answer(page, {GRID: text, "Each row is": each_row})
+        assert rows(page, "Offers") == BETS
+
+
+def test_commission_and_several_markets_reach_the_stakes(page, site):
+    trust_sharp(page, site)
+    market = "Book;Ash;Elm\nSharp;1.95;1.95\nSwap (10%);1.7;2.25"
+    answer(page, {GRID: market})
+    # Winnings of 1.125 after commission give an edge of 6.25%, and Kelly stakes 0.0625/1.125.
+    assert rows(page, "Offers") == [["ElmBook", "Swap", "2.25", "2.00", "+6.3%", "66.67"]]
+    answer(page, {GRID: f"{market}\n\n{market}"})
+    first, second = rows(page, "Offers")
+    assert {first[0], second[0]} == {"ElmBook", "ElmBook (2)"}
+    assert 66 < float(first[-1]) == float(second[-1]) < 66.67
+
+
+def test_swapped_sides_are_set_aside_and_give_no_bet(page, site):
+    visit(page, site, "value")
+    answer(page, {GRID: "Ash Elm\nA 1.4 3.0\nB 1.41 2.95\nC 1.39 3.0\nSwapped 3.0 1.4"})
+    expect(view(page).locator(".warning")).to_contain_text("Swapped is set aside")
+    assert figures(page)["Total stake"] == "0.00"
+
+
+def test_a_grid_that_could_be_misread_is_refused(page, site):
+    visit(page, site, "value")
+    for text, expected in [
+        ("A 1.9 1.9\nB 2.0 1.8", "Start each market with a line that names its columns"),
+        ("Ash Elm\nA 1.9 1.9\nB 2.0", "Line 3 has 1 price"),
+        ("Ash Elm\n1.9 1.9\n2.0 1.8", "Line 2 needs a name"),
+        ("Man City Man Utd\nA 1.9 1.9", "Line 1 has 4 headings"),
+        ("Ash Elm\nA 1.9 1.9\na 2.0 1.8", '"a" twice'),
+        ("A B C\nAsh 1.4 1.41 1.39\nElm 3.9 3.95 3.9", 'Check that "Each row is" suits'),
+    ]:
+        answer(page, {GRID: text})
+        assert expected in error_at(page, GRID)
+    answer(page, {GRID: EVEN, "Kelly fraction": "7"})
+    assert error_at(page, "Kelly fraction").startswith("Kelly fraction is 7")
