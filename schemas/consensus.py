@@ -50,7 +50,7 @@ class Quote(TypedDict):
 def _gather(quotes: list[Quote]) -> Quotes:
     columns = []
     for field in ("market", "source", "outcome"):
-        names = gather_names(list(map(itemgetter(field), quotes)))
+        names = gather_names(map(itemgetter(field), quotes))
         if (row := first(names.codes == names.blank)) is not None:
             raise InvalidRequestError("blank_name", "is blank. Name it.", "quotes", row, field)
         columns.append(names)

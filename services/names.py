@@ -1,7 +1,8 @@
 """Users' names for things, which match without regard to case or outer spaces."""
 
-from collections.abc import Sequence
-from itertools import compress
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -40,18 +41,20 @@ def name_key(name: str) -> str:
     return name.strip().casefold()
 
 
-def gather_names(texts: Sequence[str], indexes: Ints | None = None) -> Names:
+def gather_names(texts: Iterable[str], indexes: Ints | None = None) -> Names:
     """The column `texts`, or `texts[indexes]`.
 
     >>> names = gather_names(["b", "A ", "B"])
     >>> names.codes.tolist(), names.spellings
     ([1, 0, 1], ['A', 'b'])
     """
-    key_of = {text: name_key(text) for text in dict.fromkeys(texts)}
-    first = {key: text for text, key in reversed(key_of.items())}
+    # One pass, in which a text that has not been seen gets the next number.
+    seen: dict[str, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(seen.__getitem__, texts), np.intp)
+    own_keys = list(map(name_key, seen))
+    first = dict(zip(reversed(own_keys), reversed(seen), strict=True))
     keys = sorted(first)
-    rank = dict(zip(keys, range(len(keys)), strict=True))
-    code_of = {text: rank[key] for text, key in key_of.items()}
-    codes = np.fromiter(map(code_of.__getitem__, texts), np.intp, len(texts))
+    rank = dict(zip(keys, count()))
+    codes = np.fromiter(map(rank.__getitem__, own_keys), np.intp)[numbers]
     spellings = [first[key].strip() for key in keys]
     return Names(codes if indexes is None else codes[indexes], keys, spellings)

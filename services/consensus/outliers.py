@@ -8,7 +8,7 @@ from services.consensus.outcomes import Outcomes
 from services.errors import NoSolutionError
 from services.job import spend
 
-_CAUSES = "Its sides may be swapped, or its prices stale."
+_CAUSES = "Its sides may be swapped, or a price stale or mistyped."
 
 
 def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> None:
@@ -20,7 +20,7 @@ def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> 
     excess = np.full(len(p), np.nan)
     excess[quotes] = p[quotes] - median[cell]
     # Every rule below needs a source at least this far from the median.
-    if not (abs(excess) > gap / 4).any():
+    if not (abs(excess) > gap / 5).any():
         return
     judged = outcomes.complete & books.live
     # With an even number of sources, the median may lie between two camps.
@@ -34,6 +34,7 @@ def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> 
         )
 
     far = abs(excess) > gap
+    far[quotes] |= _is_slip(p[quotes], median[cell], gap)
     far[quotes] |= (upper - lower > gap)[cell]
     books.reject(far, AsideReason.OUTLIER, explain)
     # A swap can leave a source just inside the gap. It then has one outcome well ahead of
@@ -66,13 +67,20 @@ def reject_far_offers(books: Books, partial: Mask, fair: Floats, gap: float) -> 
     # A margin hides part of a swap on one side, and adds it to the other.
     worst = np.fmin.reduceat(back, books.starts)[books.book]
     books.reject(
-        (edge > gap) | ((edge > 0) & (back - worst > 2 * gap)),
+        (edge > gap)
+        | (partial[books.book] & _is_slip(1 / books.back, fair, gap))
+        | ((edge > 0) & (back - worst > 2 * gap)),
         AsideReason.OUTLIER,
         lambda at: (
             f"Its price for {books.name_outcome(at)} is {edge[at]:.3f} from the fair probability, "
             f"{fair[at]:.3f}. {_CAUSES}"
         ),
     )
+
+
+def _is_slip(p: Floats, usual: Floats, gap: float) -> Mask:
+    """110 typed for 11 is within the gap, and would be the best bet in the feed."""
+    return (p < usual / 4) & (usual - p > gap / 5) & (gap < 1)
 
 
 def _middle_values(values: Floats, cell: Ints, cells: int) -> tuple[Floats, Floats]:

@@ -199,6 +199,13 @@ def test_a_bad_market_fails_alone(api, books, reason):
     assert rounded(result | {"set_aside": [], "errors": []}) == rounded(clean)
 
 
+def test_a_slipped_decimal_point_on_an_outsider_is_no_bet(api):
+    books = {"a": (1.25, 6, 11), "b": (1.24, 6, 12), "c": (1.25, 6, 110), "d": (..., ..., 110)}
+    result = api.ok("/consensus", quotes=quotes(books))
+    assert (aside(result), result["bets"]) == ({"c": "outlier", "d": "outlier"}, [])
+    assert api.ok("/consensus", quotes=quotes(books), outlier_gap=1)["set_aside"] == []
+
+
 def test_which_outcomes_a_market_has(api):
     def market(books, outcomes=HDA):
         result = api.ok("/consensus", quotes=quotes(books, outcomes))
