@@ -62,7 +62,7 @@ def sweep(server):
 def extremes():
     def build(over):
         frame = feed(500_001, 1, 2).head(1_000_000 + over)
-        return as_parquet(frame.with_columns(odds=0.5), table="left_out")
+        return as_parquet(frame.with_columns(odds=5.0), table="left_out")
 
     yield "max_quotes", "1,000,000 quotes, every market failing", build
 

@@ -11,6 +11,9 @@ from services.errors import BooksumError, ErrorCode, InvalidRequestError, quote
 from services.job import check_limit, spend
 from services.odds import Blanks, OddsFormat, Prices, read_markets
 
+# Each has its own words, which take memory. Only a file can hold so many.
+_MOST_SET_ASIDE = 250_000
+
 
 class AsideReason(StrEnum):
     """Why a source's prices in a market are not used."""
@@ -84,6 +87,9 @@ class Books:
     def put_aside(self, book: int, reason: AsideReason, detail: str) -> None:
         if self.live[book]:
             spend(calls=10)
+            if len(self.set_aside) == _MOST_SET_ASIDE:
+                problem = f"Over {_MOST_SET_ASIDE:,} books cannot be used, too many to list."
+                raise InvalidRequestError("too_many_faults", f"{problem} For example: {detail}")
             self.live[book], self.set_aside[book] = False, (reason, detail)
 
     def reject(self, wrong: Mask, reason: AsideReason, explain: Callable[[int], str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from services.arrays import Floats, Ints, first
+from services.arrays import Floats, Ints, Mask
 from services.consensus.options import QuoteColumns
 from services.consensus.quote_rows import QuoteTable, list_rows
 from services.consensus.quotes import Quotes
@@ -33,6 +33,7 @@ _OUTCOMES = {
     FootballMarket.ASIAN_HANDICAP: ("Home", "Away"),
 }
 _LONGEST_LINE = 50
+_NO_LINE = "has prices whose handicap is blank, or no multiple of 0.25. They are not used."
 
 
 def read_fixtures(table: Table, layout: LayoutName, columns: QuoteColumns) -> QuoteTable:
@@ -48,17 +49,18 @@ def read_fixtures(table: Table, layout: LayoutName, columns: QuoteColumns) -> Qu
     closing = read_prices(table, [c for b in early for c in _closing_columns(b, late)])
     lines, same_line = np.zeros(shape[:2]), np.ones(shape[:2], bool)
     if market is FootballMarket.ASIAN_HANDICAP:
-        lines = np.column_stack([_read_lines(table, bookmaker) for bookmaker in early])
+        lines = np.column_stack([published.read_handicaps(table, b) for b in early])
         # At another line it is another bet, so its closing price says nothing of this one.
-        same_line = lines == _read_lines(table, Bookmaker("C", []))[:, None]
+        same_line = lines == published.read_handicaps(table, Bookmaker("C", []))[:, None]
 
     leads = _read_leads(table, tennis, market)
     first_prices = back.numbers.reshape(shape)[:, 0].ravel()
     kept = count_events(row_by_row(table, len(labels)), (), leads, first_prices).ledger.kept
-    offered = ~back.blank.reshape(shape).all(axis=2) & ~np.isnan(lines)
+    quoted: Mask = np.any(~back.blank.reshape(shape), axis=2)
+    is_line = (lines % 0.25 == 0) & (abs(lines) <= _LONGEST_LINE)
     closed = ~closing.blank.reshape(shape).all(axis=2) & same_line
-    priced = kept & offered.any(axis=1)
-    present = priced[:, None] & (offered | closed)
+    priced = kept & (quoted & is_line).any(axis=1)
+    present = priced[:, None] & is_line & (quoted | closed)
     cells = np.flatnonzero(np.repeat(present, len(labels)))
     rows, source, outcome = np.unravel_index(cells, shape)
 
@@ -87,7 +89,8 @@ def read_fixtures(table: Table, layout: LayoutName, columns: QuoteColumns) -> Qu
     left_out = [
         *list_rows(table, table.stray, "stray_cells", "has more cells than the header."),
         *list_rows(table, ~kept & ~table.stray, "duplicate", "is a match that another line has."),
-        *list_rows(table, kept & ~priced, "missing_price", "has no prices, or no line for them."),
+        *list_rows(table, kept & ~quoted.any(axis=1), "missing_price", "has no prices."),
+        *list_rows(table, kept & (quoted & ~is_line).any(axis=1), "not_a_line", _NO_LINE),
     ]
     return QuoteTable(
         table,
@@ -130,17 +133,6 @@ def _closing_columns(bookmaker: Bookmaker, late: dict[str, Bookmaker]) -> list[s
     """If it has none, columns that no sheet has, which read as blank."""
     found = late.get(bookmaker.name)
     return found.columns if found else [f"closing {column}" for column in bookmaker.columns]
-
-
-def _read_lines(table: Table, bookmaker: Bookmaker) -> Floats:
-    lines = published.read_handicaps(table, bookmaker)
-    if (
-        row := first(((lines % 0.25 > 0) | (abs(lines) > _LONGEST_LINE)) & ~table.stray)
-    ) is not None:
-        at = table.locate(row)
-        problem = f"has the handicap {lines[row]:g}, and a line is a multiple of 0.25 goals."
-        raise InvalidFileError("not_a_line", f"{quote(at.file)}, line {at.line} {problem}", "files")
-    return lines
 
 
 def _read_leads(table: Table, tennis: bool, market: FootballMarket) -> Floats:

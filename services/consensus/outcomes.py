@@ -12,6 +12,11 @@ from services.margins.method import FAIR
 
 # As in a single market, a blank among more prices than this is a non-runner.
 _SMALL_MARKET = 3
+_TOO_FEW = IncompleteMarketError(
+    "too_few_outcomes",
+    "No source prices it in full. That takes a price for each of two or more outcomes; if one "
+    'cannot happen, write "NR".',
+)
 
 
 class Outcomes(NamedTuple):
@@ -98,9 +103,5 @@ def _explain_unpriced(books: Books, unpriced: Mask, booksum: Floats, min_booksum
                 "outcome, check format, or lower min_booksum.",
             )
         else:
-            problem = (
-                "No source prices it in full. That takes a price for each of two or more "
-                'outcomes; if one cannot happen, write "NR".'
-            )
-            error = IncompleteMarketError("too_few_outcomes", problem)
+            error = _TOO_FEW
         books.errors[int(books.market[book])] = error

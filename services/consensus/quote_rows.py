@@ -57,7 +57,10 @@ def required_columns(columns: QuoteColumns) -> list[str]:
 def read_quote_rows(table: Table, columns: QuoteColumns) -> QuoteTable:
     check_limit("max_quotes", table.size, "rows", "files")
     *keys, source, outcome, odds = required_columns(columns)
-    advice = "Set market_column, source_column, outcome_column and odds_column."
+    advice = (
+        "With a row for each quote, set market_column, source_column, outcome_column and "
+        "odds_column. A football file needs HomeTeam and AwayTeam."
+    )
     table.require(required_columns(columns), advice)
     lay, event, date, result, closing = (
         find_column(table, getattr(columns, f"{field}_column"), field)

@@ -11,7 +11,8 @@ from services.errors import InvalidRequestError, quote
 from services.margins import Method, Terms
 from services.margins.method import check_terms
 from services.names import Names, name_key
-from services.odds import OddsFormat, Prices
+from services.odds import Prices
+from services.records.record import refuse_amounts
 
 # No bookmaker offers an arbitrage against itself, so a book under this lacks an outcome. The
 # allowance is for fair prices that were rounded.
@@ -45,12 +46,6 @@ class Rules:
         if self.weights and not any(self.weights.values()):
             problem = "are all 0, so no source would make the fair price."
             raise InvalidRequestError("no_weight", problem, "weights")
-
-
-def refuse_amounts(odds_format: OddsFormat | None) -> None:
-    if odds_format is OddsFormat.AMOUNT:
-        problem = "but money in a pool is no price that a bet is struck at. Give odds."
-        raise InvalidRequestError("wrong_format", problem, "format", value=odds_format.value)
 
 
 def by_source(values: Mapping[str, float], sources: Names, option: str) -> Floats:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from services.arrays import Floats, Ints, Mask, first
-from services.consensus.quotes import refuse_amounts
 from services.errors import BooksumError, InvalidOddsError, InvalidRequestError
 from services.names import Names
 from services.odds import Blanks, OddsFormat, Prices, read_markets
@@ -42,6 +41,12 @@ class Settings(NamedTuple):
     format: OddsFormat | None = None
     closing_overround: float | None = None
     alpha: float = 0.01
+
+
+def refuse_amounts(odds_format: OddsFormat | None) -> None:
+    if odds_format is OddsFormat.AMOUNT:
+        problem = "but money in a pool is no price that a bet is struck at. Give odds."
+        raise InvalidRequestError("wrong_format", problem, "format", value=odds_format.value)
 
 
 def read_times(dates: Sequence[str | None]) -> Floats:

@@ -1,6 +1,7 @@
 """A record of bets, as JSON and in files."""
 
 import csv
+from xml.etree import ElementTree
 
 import pytest
 
@@ -117,3 +118,10 @@ def test_a_bad_price_is_placed_on_its_line(api):
     assert 'line 4: "odds" is 0.5' in api.refused(
         "invalid_odds", "/calibrate/bets/file", files=files
     )
+
+
+def test_the_figure(api):
+    study = api.ok("/calibrate/bets/file", files=[("<b>$x$.csv", LOG.read_bytes())])
+    text = "".join(ElementTree.fromstring(api.ok("/calibrate/plot", study).content).itertext())
+    assert "<b>$x$.csv" in text
+    assert "At the closing prices" in text
