@@ -59,7 +59,7 @@ class Fixtures:
 
     def league(self) -> pl.Series:
         """With its country, if there are several: more than one has a Super League."""
-        leagues = read_labels(self._table, "Div")
+        leagues = read_labels(self._table, "League" if self._table.has("League") else "Div")
         countries = read_labels(self._table, "Country", optional=True)
         return (
             (countries + " " + leagues).fill_null(leagues) if countries.n_unique() > 1 else leagues

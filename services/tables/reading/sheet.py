@@ -89,9 +89,9 @@ class Sheet:
         return pl.DataFrame(columns).iter_rows()
 
     def keep(self, kept: Mask) -> "Sheet":
-        if kept.all():
-            return self
-        rows = np.asarray(self.rows)[kept]
+        count = int(kept.sum())
+        # Empty rows are mostly at the end, and then a slice will do.
+        rows = self.rows[:count] if kept[:count].all() else np.asarray(self.rows)[kept]
         return replace(self, rows=rows, lines=self.lines[kept], stray=self.stray[kept])
 
     def keep_data(self, suspect: Ints) -> "Sheet":

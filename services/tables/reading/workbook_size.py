@@ -6,6 +6,7 @@ gives each cell its own copy of a text that the file holds once.
 
 import io
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.parsers.expat import ParserCreate
 from zipfile import ZipFile
@@ -21,6 +22,7 @@ _ROW = r"<(?:\w+:)?row\b[^<>]*"
 _SHARED_TEXT = r"""\st=["']s["'][^<>]*>\s*<(?:\w+:)?v>[0-9]+"""
 # Shorter texts, with their markup, take little more memory than their cells.
 _LONG_TEXT = 100
+_PIECE = 2**22
 
 
 def measure_archive(content: bytes, budget: Budget) -> None:
@@ -34,12 +36,41 @@ def measure_archive(content: bytes, budget: Budget) -> None:
         shared = archive.read(names[key]) if (key := "xl/sharedstrings.xml") in names else b""
         sizes = pl.Series(list(map(len, re.split(rb"<(?:\w+:)?si\b", shared)[1:])), dtype=pl.Int64)
         for member in archive.infolist():
-            xml = pl.Series([archive.read(member).decode(errors="ignore")])
-            if xml.str.contains("sheetData", literal=True).item():
-                budget.spend_cells(*_extent(xml))
-                if (sizes > _LONG_TEXT).any():
-                    used = _numbers(_find(xml, _SHARED_TEXT), r"([0-9]+)$")
-                    budget.spend_unpacked(int(sizes.gather(used.filter(used < len(sizes))).sum()))
+            if b"sheetData" in (xml := archive.read(member)):
+                _measure_sheet(xml, sizes, budget)
+
+
+def _measure_sheet(xml: bytes, text_sizes: pl.Series, budget: Budget) -> None:
+    """The rows and columns counted are no fewer than the sheet's."""
+    rows = columns = last_stated = unstated = unreferenced = 0
+    for piece in _pieces(xml):
+        cells, tags = _find(piece, _FILLED_CELL), _find(piece, _ROW)
+        letters = cells.str.extract("[\"']([A-Za-z]+)").unique().str.to_uppercase()
+        rows = max([rows, *_numbers(cells, "([0-9]+)").top_k(1)])
+        columns = max([columns, *map(_column_number, letters)])
+        stated = _numbers(tags, r"""\sr\s*=\s*["']([0-9]+)""")
+        last_stated = max([last_stated, *stated.top_k(1)])
+        unstated += len(tags) - len(stated)
+        if piece.str.contains(_CELL_WITHOUT_REFERENCE).item():
+            by_row = piece.str.split("row>").explode().str.count_matches(_CELL_WITHOUT_REFERENCE)
+            unreferenced = max([unreferenced, *by_row.top_k(1)])
+        if (text_sizes > _LONG_TEXT).any():
+            used = _numbers(_find(piece, _SHARED_TEXT), r"([0-9]+)$")
+            budget.spend_unpacked(int(text_sizes.gather(used.filter(used < len(text_sizes))).sum()))
+    if unreferenced:
+        # A cell or a row without a reference follows the one before it.
+        rows, columns = max(rows, last_stated + unstated), columns + unreferenced
+    budget.spend_cells(rows, columns)
+
+
+def _pieces(xml: bytes) -> Iterator[pl.Series]:
+    """A few megabytes of whole rows at a time, each as one text."""
+    start = 0
+    while start < len(xml):
+        end = xml.find(b"row>", start + _PIECE)
+        end = len(xml) if end < 0 else end + len(b"row>")
+        yield pl.Series([xml[start:end].decode(errors="ignore")])
+        start = end
 
 
 def _find(xml: pl.Series, pattern: str) -> pl.Series:
@@ -48,22 +79,6 @@ def _find(xml: pl.Series, pattern: str) -> pl.Series:
 
 def _numbers(tags: pl.Series, pattern: str) -> pl.Series:
     return tags.str.extract(pattern).cast(pl.Int64, strict=False).drop_nulls()
-
-
-def _extent(xml: pl.Series) -> tuple[int, int]:
-    """No fewer than the rows and columns of an xlsx sheet."""
-    cells = _find(xml, _FILLED_CELL)
-    letters = cells.str.extract("[\"']([A-Za-z]+)").unique().str.to_uppercase()
-    rows = max(_numbers(cells, "([0-9]+)").unique(), default=0)
-    columns = max(map(_column_number, letters), default=0)
-    if xml.str.contains(_CELL_WITHOUT_REFERENCE).item():
-        # A cell or a row without a reference follows the one before it.
-        tags = _find(xml, _ROW)
-        stated = _numbers(tags, r"""\sr\s*=\s*["']([0-9]+)""")
-        rows = max(rows, max(stated, default=0) + len(tags) - len(stated))
-        by_row = xml.str.split("row>").explode()
-        columns += max(by_row.str.count_matches(_CELL_WITHOUT_REFERENCE).unique())
-    return rows, columns
 
 
 def _column_number(letters: str) -> int:

@@ -1,4 +1,5 @@
 import io
+import zipfile
 from datetime import date, timedelta
 
 import numpy as np
@@ -19,7 +20,7 @@ from services.tables.reading.sheet import having
 from services.tables.reading.table import Table
 from services.tables.uploads import DecimalMark, Files, Upload
 from services.tables.writing import write_table
-from tests.tables import columnar, ods, rewritten, text, workbook
+from tests.tables import columnar, ods, rewritten, text, workbook, zipped
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -151,6 +152,14 @@ def test_nested_and_damaged_files(kind):
             read((name, broken))
 
 
+def shared_text(file, words):
+    """Every number becomes a reference to one text."""
+    name, content = rewritten(file, SHEET, 't="n"', 't="s"')
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = {path: archive.read(path) for path in archive.namelist()}
+    return zipped(name, members | {"xl/sharedStrings.xml": f"<sst><si><t>{words}</t></si></sst>"})
+
+
 def test_workbooks_are_measured_without_references_and_with_repeats(small_limits):
     def bare(rows):
         return rewritten(workbook(rows), SHEET, r' r="\w+"', "")
@@ -160,6 +169,7 @@ def test_workbooks_are_measured_without_references_and_with_repeats(small_limits
     for file, limit in (
         (bare([["a"] * 200, *[[1]] * 200]), "max_cells"),
         (rewritten(bare([["a"], [1]]), SHEET, "<row>", '<row r="90000">'), "max_cells"),
+        (shared_text(workbook([["a"], *[[0]] * 1000]), "x" * 2000), "max_unpacked_bytes"),
         (ods([["a"], [1.5]], last_repeats=10**5), "max_cells"),
         (ods([["a"], ["x" * 2000]], last_repeats=1000), "max_unpacked_bytes"),
     ):
