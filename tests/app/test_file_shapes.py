@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -309,3 +310,20 @@ def test_the_manuals_round_trips(api, monkeypatch, library):
     }
     column, odds = first[library]
     assert names["fair"][column][0] == approx(api.ok("/shin", odds=odds)["probabilities"][0])
+
+
+def test_groups_come_from_a_column_or_the_dates(api):
+    for column, labels in (
+        ("season", [r[1] for r in SEASON[1:]]),
+        ("year", [r[2][-4:] for r in SEASON[1:]]),
+    ):
+        report = api.ok("/calibrate/file", files=[text(SEASON)], group_column=column)["reports"][0]
+        assert {group["group"]: group["n"] for group in report["by_group"]} == Counter(labels)
+
+
+def test_a_non_runner_is_marked_and_no_file_is_told_to_write_null(api):
+    rows = [list("abc"), [1.5, 2.6, "NR"], [1.5, 2.6, "Scratched"], [1.5, 2.6, 0], [1.5, 2.6, "?"]]
+    response = api.ok("/implied/file", files=[text(rows)], odds_columns=rows[0], method="basic")
+    priced = pd.read_csv(io.BytesIO(response.content))
+    assert list(priced.probability_a[:2]) == approx([2.6 / 4.1] * 2)
+    assert all('"NR"' in error and "null" not in error for error in priced.error[2:])
