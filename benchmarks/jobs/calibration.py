@@ -23,6 +23,10 @@ def forecasts(rows):
     return as_json("/calibrate/forecasts", probabilities=p, occurred=data["results"] == 0)
 
 
+def grouped(rows, groups):
+    return as_json("/calibrate", **inputs.calibration(rows), groups=np.arange(rows) % groups)
+
+
 def ratios(ours, peer):
     def compare(job, against, request, target):
         fit = ask(ours, request)["reports"][1]
@@ -37,12 +41,12 @@ def ratios(ours, peer):
                 f"`/calibrate`, {rows:,} rows, {covariates} covariates",
                 "`shin` and statsmodels",
                 request,
-                3,
+                10 if covariates else 3,
             )
     derived = {"covariates": ["form", "weekend"]}
     if DATA:
         request = as_form("/calibrate/file", sorted(DATA.glob("football/E0_*")), **derived)
-        compare("18 season files to a report", "pandas, `shin` and statsmodels", request, 2)
+        compare("18 season files to a report", "pandas, `shin` and statsmodels", request, 3.5)
     else:
         notes.append(f"Season files {NO_DATA}.")
     small, large = (
@@ -67,6 +71,7 @@ def sweep(server):
         (1, 10, 100),
         lambda n: as_json("/calibrate", **inputs.calibration(20_000, n, 7)),
     )
+    yield "`/calibrate`, 50,000 rows, groups", (2, 20, 500), lambda n: grouped(50_000, n)
     yield "`/calibrate/forecasts`, rows", rows, forecasts
 
     def plot(count):
@@ -108,3 +113,4 @@ def extremes():
         )
 
     yield "max_covariates", "100 factor levels on 100,000 rows", build
+    yield "max_groups", "1,000 groups in 1,000,000 rows", lambda over: grouped(10**6, 1000 + over)
