@@ -31,36 +31,25 @@ class Regression:
 
 
 class _Logit(Logit):  # type: ignore[misc]
-    """The same likelihood and derivatives in a third of the time.
+    """The same score and Hessian, from one pass over blocks of rows that stay in the cache."""
 
-    statsmodels asks for each of them separately, and for some twice. Here they come from one pass
-    over blocks of rows that stay in the cache.
-    """
-
-    _last: tuple[bytes, float, Floats, Floats] | None = None
-
-    def loglike(self, params: Floats) -> float:
-        return self._evaluate(params)[0]
+    _last: tuple[bytes, Floats, Floats] | None = None
 
     def score(self, params: Floats) -> Floats:
-        return self._evaluate(params)[1]
+        return self._derivatives(params)[0]
 
     def hessian(self, params: Floats) -> Floats:
-        return self._evaluate(params)[2]
+        return self._derivatives(params)[1]
 
-    def _evaluate(self, params: Floats) -> tuple[float, Floats, Floats]:
+    def _derivatives(self, params: Floats) -> tuple[Floats, Floats]:
         if self._last is None or self._last[0] != params.tobytes():
-            total, score, hessian = 0.0, np.zeros(len(params)), np.zeros((len(params),) * 2)
+            score, hessian = np.zeros(len(params)), np.zeros((len(params), len(params)))
             for part in slices(len(self.endog), BLOCK_SIZE // 2):
-                columns, y = self.exog[part].T, self.endog[part]
-                against = -params @ columns
-                # Past this, exp overflows, and the fitted chance is 0 in any case.
-                inverse = 1 + np.exp(np.minimum(against, 700, out=against))
-                fitted = 1 / inverse
-                total += against.sum() - y @ against - np.log(inverse).sum()
-                score += columns @ (y - fitted)
+                columns = self.exog[part].T
+                fitted = self.cdf(params @ columns)
+                score += columns @ (self.endog[part] - fitted)
                 hessian -= (columns * (fitted * (1 - fitted))) @ columns.T
-            self._last = params.tobytes(), total, score, hessian
+            self._last = params.tobytes(), score, hessian
         return self._last[1:]
 
 

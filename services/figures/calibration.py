@@ -121,6 +121,9 @@ def _slope(fit: Fit | None) -> tuple[float, float]:
 
 
 def _abbreviate(labels: list[str]) -> list[str]:
-    """Seasons are named after their files, and it is their ends that differ."""
+    """Cut at their ends, unless that is where they differ."""
     stems = [label.removesuffix(".csv") for label in labels]
-    return [plain(stem if len(stem) <= 9 else f"{stem[:3]}…{stem[-5:]}") for stem in stems]
+    heads = [plain(stem, 10) for stem in stems]
+    if len(set(heads)) == len(heads):
+        return heads
+    return [plain(stem if len(stem) <= 10 else f"{stem[:3]}…{stem[-6:]}") for stem in stems]

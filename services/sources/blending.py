@@ -1,6 +1,7 @@
 """New markets, priced by a saved recipe. A market that it does not suit fails alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,15 +14,15 @@ from services.errors import (
     check_length,
     quote,
 )
-from services.job import spend
+from services.job import check_limit, spend
 from services.margins import Terms, remove_margins
 from services.margins.method import check_terms
+from services.names import name_key
 from services.notices import BatchNotice
 from services.pooling import pool
 from services.results import BatchError, as_rows
 from services.sources.forecaster import (
     Forecaster,
-    as_name,
     check_names,
     find_unshared,
     measure_markets,
@@ -30,6 +31,27 @@ from services.sources.forecaster import (
 from services.sources.results import BlendedMarkets, Recipe
 
 _NO_ENTRY = IncompleteMarketError("missing_price", "The market has no prices.")
+# An error quotes a name, and takes about as much memory as this many prices.
+_VALUES_IN_AN_ERROR = 50
+
+
+class _Failures(dict[int, BatchError]):
+    """By market, the first error that was found in it."""
+
+    def add(self, source: Forecaster, row: int, error: BooksumError) -> None:
+        if row in self:
+            return
+        spend(calls=20)
+        e = error.in_list(*source.path, row)
+        e = source.blame(e, *e.path) if e.is_sentence else e
+        what = f"values in its errors, counting {_VALUES_IN_AN_ERROR} for each"
+        check_limit("max_values", _VALUES_IN_AN_ERROR * (len(self) + 1), what, advice=e.detail)
+        self[row] = BatchError(row, e.code, e.detail, e.pointer, e.reason, e.shown_value)
+
+    def find_sound(self, markets: int) -> Mask:
+        sound = np.ones(markets, bool)
+        sound[list(self)] = False
+        return sound
 
 
 def blend_markets(
@@ -38,40 +60,39 @@ def blend_markets(
     """The recipe has the terms that change a probability; `terms` say how to read the prices."""
     terms = terms._replace(gross_margin=recipe.gross_margin, beta=recipe.beta)
     _check_recipe(recipe, terms)
-    lengths = measure_markets(forecasters)
+    lengths, failures = measure_markets(forecasters), _Failures()
     forecasters = _match_names(forecasters, recipe)
-    errors = _find_misfits(forecasters, recipe, lengths)
     table, warnings = np.empty((len(forecasters), lengths.sum())), []
     for index, source in enumerate(forecasters):
-        markets = source.read(terms.format)
-        fair = (
-            remove_margins(markets, recipe.method, terms) if source.gives_odds else rescale(markets)
-        )
-        spend(calls=5 * len(fair.errors))
-        for row in fair.errors.keys() - errors.keys():
-            errors[row] = _place(
-                source, row, fair.errors[row] if source.lengths[row] else _NO_ENTRY
-            )
-        table[index] = source.spread(fair.probabilities, lengths)
-        warnings += [
-            BatchNotice(notice.code, f"{quote(source.name)}: {notice.detail}", notice.markets)
-            for notice in fair.warnings
-        ]
+        chances, notices = _price(source, recipe, terms, failures)
+        table[index] = source.spread(chances, lengths)
+        warnings += notices
     for row, (source, error) in find_unshared(forecasters, table, lengths).items():
-        errors[row] = errors.get(row) or _place(source, row, error)
-    sound = np.ones(len(lengths), bool)
-    sound[list(errors)] = False
-    cells, blended = np.repeat(sound, lengths), np.zeros(lengths.sum())
+        failures.add(source, row, error)
+    sound, blended = failures.find_sound(len(lengths)), np.zeros(lengths.sum())
     if sound.any():
+        cells = np.repeat(sound, lengths)
         blended[cells] = apply_recipe(recipe, table.compress(cells, axis=1), lengths[sound])
-    for row, error in _find_outliers(forecasters, recipe, blended, table, lengths, sound).items():
-        errors[row], sound[row] = error, False
-    spend(calls=10 * len(errors))
-    failures = [
-        BatchError(row, e.code, e.detail, e.pointer, e.reason, e.shown_value)
-        for row, e in sorted(errors.items())
-    ]
-    return BlendedMarkets(as_rows(blended, lengths, sound), failures, warnings)
+    for index, row, error in _find_outliers(recipe, blended, table, lengths, sound):
+        failures.add(forecasters[index], row, error)
+    rows = as_rows(blended, lengths, failures.find_sound(len(lengths)))
+    return BlendedMarkets(rows, [failures[row] for row in sorted(failures)], warnings)
+
+
+def _price(
+    source: Forecaster, recipe: Recipe, terms: Terms, failures: _Failures
+) -> tuple[Floats, list[BatchNotice]]:
+    """One source's probabilities and warnings."""
+    if size := len(recipe.intercepts or recipe.outcomes):
+        for row in np.flatnonzero((source.lengths > 0) & (source.lengths != size)).tolist():
+            problem = f"has {source.lengths[row]} outcomes, and the recipe is for {size}."
+            failures.add(source, row, InvalidRequestError("wrong_length", problem))
+    markets = source.read(terms.format)
+    fair = remove_margins(markets, recipe.method, terms) if source.gives_odds else rescale(markets)
+    for row, error in fair.errors.items():
+        failures.add(source, row, error if source.lengths[row] else _NO_ENTRY)
+    name = quote(source.name)
+    return fair.probabilities, [replace(n, detail=f"{name}: {n.detail}") for n in fair.warnings]
 
 
 def apply_recipe(recipe: Recipe, table: Floats, lengths: Ints) -> Floats:
@@ -101,46 +122,27 @@ def _check_recipe(recipe: Recipe, terms: Terms) -> None:
 
 def _match_names(forecasters: Sequence[Forecaster], recipe: Recipe) -> list[Forecaster]:
     """The sources in the recipe's order. Its exponents only hold when all are there."""
-    given = {as_name(source.name): source for source in forecasters}
-    wanted, names = list(map(as_name, recipe.exponents)), ", ".join(map(quote, recipe.exponents))
+    given = {name_key(source.name): source for source in forecasters}
+    wanted, names = list(map(name_key, recipe.exponents)), ", ".join(map(quote, recipe.exponents))
     for index, source in enumerate(forecasters):
-        if as_name(source.name) not in wanted:
+        if name_key(source.name) not in wanted:
             problem = f"which is not in the recipe. Its sources are {names}."
             path = "sources", index, "name"
             raise InvalidRequestError("unknown_source", problem, *path, value=source.name)
     for name in recipe.exponents:
-        if as_name(name) not in given:
+        if name_key(name) not in given:
             problem = f"lacks {quote(name)}, which the recipe needs. Or fit a recipe without it."
             raise InvalidRequestError("required", problem, "sources")
     return [given[name] for name in wanted]
 
 
-def _find_misfits(
-    forecasters: Sequence[Forecaster], recipe: Recipe, lengths: Ints
-) -> dict[int, BooksumError]:
-    size, source = len(recipe.intercepts or recipe.outcomes), forecasters[0]
-    rows = np.flatnonzero((source.lengths > 0) & (lengths != size)).tolist() if size else []
-    problem = f"outcomes, and the recipe was fitted to markets of {size}."
-    return {
-        row: InvalidRequestError("wrong_length", f"has {lengths[row]} {problem}", *source.path, row)
-        for row in rows
-    }
-
-
 def _find_outliers(
-    forecasters: Sequence[Forecaster],
-    recipe: Recipe,
-    blended: Floats,
-    table: Floats,
-    lengths: Ints,
-    sound: Mask,
-) -> dict[int, BooksumError]:
-    """Far outside what was fitted, a blend is a guess; and the usual cause is a mistake."""
+    recipe: Recipe, blended: Floats, table: Floats, lengths: Ints, sound: Mask
+) -> Iterator[tuple[int, int, BooksumError]]:
+    """The source, market and error. Far from what was fitted, a mistake is the usual cause."""
     bound, starts = 1.0 if recipe.max_gap is None else recipe.max_gap, starts_of(lengths)
     near = count_by_row(measure_gaps(blended, table) <= bound, lengths) == lengths
-    errors = {}
     for row in np.flatnonzero(sound & ~near).tolist():
-        spend(calls=20)
         cells = slice(starts[row], starts[row] + lengths[row])
         gaps = abs(table[:, cells] - blended[cells]).max(axis=1)
         problem = (
@@ -149,10 +151,4 @@ def _find_outliers(
         )
         if np.isnan(gaps).any():
             problem = "The recipe's exponents are too large to compute with."
-        errors[row] = _place(forecasters[gaps.argmax()], row, NoSolutionError("outlier", problem))
-    return errors
-
-
-def _place(source: Forecaster, row: int, error: BooksumError) -> BooksumError:
-    placed = error.in_list(*source.path, row)
-    return source.blame(placed, *placed.path) if placed.is_sentence else placed
+        yield int(gaps.argmax()), row, NoSolutionError("outlier", problem)

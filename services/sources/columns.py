@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from services.errors import InvalidRequestError, quote
-from services.sources.forecaster import as_name
+from services.names import name_key
 
 
 @dataclass(frozen=True)
@@ -18,11 +18,11 @@ class SourceColumns:
 
     def find_odds(self, names: Sequence[str]) -> list[bool]:
         """For each of the table's sources, whether it gives odds and not probabilities."""
-        keys = list(map(as_name, names))
+        keys = list(map(name_key, names))
         for index, name in enumerate(self.probability_sources):
-            if as_name(name) not in keys:
+            if name_key(name) not in keys:
                 problem = f"which is none of the sources: {', '.join(map(quote, names))}."
                 path = "probability_sources", index
                 raise InvalidRequestError("unknown_source", problem, *path, value=name)
-        chosen = set(map(as_name, self.probability_sources))
+        chosen = set(map(name_key, self.probability_sources))
         return [key not in chosen for key in keys]

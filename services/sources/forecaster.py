@@ -17,6 +17,7 @@ from services.errors import (
 from services.job import check_limit, spend
 from services.margins import Method, Terms, remove_margins
 from services.margins.batch import FairMarkets
+from services.names import name_key
 from services.odds import Blanks, Markets, OddsFormat, Prices, read_markets
 from services.odds.probabilities import SUM_TOLERANCE
 
@@ -54,13 +55,9 @@ class Forecaster:
         return type(error)(error.reason, problem, *path, value=error.value)
 
 
-def as_name(name: str) -> str:
-    return name.strip().casefold()
-
-
 def check_names(names: Sequence[str], *path: str | int) -> None:
     check_limit("max_sources", len(names), "sources", *path)
-    keys = list(map(as_name, names))
+    keys = list(map(name_key, names))
     for index, key in enumerate(keys):
         if key in keys[:index]:
             problem = f"Two sources are named {quote(names[index])}. Give each its own name."

@@ -7,7 +7,7 @@ import numpy as np
 
 from services.arrays import Floats, Ints, Mask, count_by_row, first, starts_of
 from services.dropping import DropReason, Ledger
-from services.errors import BooksumError, InvalidRequestError, quote
+from services.errors import BooksumError, InvalidOddsError, InvalidRequestError, quote
 from services.margins import Method, Terms, price_sample
 from services.margins.batch import FairMarkets
 from services.margins.method import Definition
@@ -111,6 +111,13 @@ def _price(
     source: Forecaster, markets: Markets, method: Method, terms: Terms, ledger: Ledger
 ) -> FairMarkets:
     if source.gives_odds:
+        numbers = source.prices.numbers
+        if terms.format is None and ((numbers > 0) & (numbers < 1)).sum() > len(numbers) / 2:
+            problem = (
+                "Most of its odds are under 1. If they are probabilities, send them as such, or "
+                "for a file name it in probability_sources. Otherwise set format."
+            )
+            raise InvalidOddsError("wrong_format", problem, "sources")
         return price_sample(markets, method, terms, ledger)
     ledger.drop(_is_certain(markets), DropReason.CERTAIN)
     fair, kept = rescale(markets), ledger.kept

@@ -6,10 +6,11 @@ from services.arrays import Floats, Ints
 from services.dropping import DropReason, Ledger
 from services.errors import InvalidRequestError
 from services.job import check_limit
+from services.names import name_key
 from services.odds import Blanks, Prices
 from services.sources.columns import SourceColumns
 from services.sources.files.reading import Reading, read_row_prices, read_row_results
-from services.sources.forecaster import Forecaster, as_name, check_names
+from services.sources.forecaster import Forecaster, check_names
 from services.sources.sample import Evidence
 from services.tables.cells.labels import read_keys, read_labels
 from services.tables.layouts.markets import check_sizes, first_alike, row_by_row
@@ -87,15 +88,15 @@ def _find_sources(table: Table, named: SourceColumns) -> dict[str, Ints]:
     """The rows of each source that was asked for, or else of all."""
     labels, codes = distinct(read_labels(table, named.source_column))
     present = [code for code in np.unique(codes[~table.stray]).tolist() if labels[code]]
-    code_of = {as_name(labels[code]): code for code in present}
+    code_of = {name_key(labels[code]): code for code in present}
     names = named.sources or [labels[code] for code in present]
     check_names(names, "sources")
     for name in names or [""]:
-        if as_name(name) not in code_of:
+        if name_key(name) not in code_of:
             known = list_names([labels[code] for code in present]) or "no names"
             problem = f"which is not in source_column. That has {known}."
             raise InvalidRequestError("unknown_source", problem, "sources", value=name)
-    return {name: np.flatnonzero(codes == code_of[as_name(name)]) for name in names}
+    return {name: np.flatnonzero(codes == code_of[name_key(name)]) for name in names}
 
 
 def _take(prices: Prices, cells: Ints) -> Prices:
