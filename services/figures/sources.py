@@ -35,7 +35,7 @@ def draw_comparison(comparison: SourceComparison) -> Figure:
         figure = _draw_ranking(comparison, rows)
     if blend and (held := blend.holdout):
         words = (
-            f"Fit's log loss on {held.n:,} held-out markets, against {plain(held.baseline, 16)} alone: "
+            f"Log loss of the fit, {held.n:,} held out, against {plain(held.baseline, 16)} alone: "
             f"{held.log_loss_difference:+.4f} ({format_p(held.p_value)})"
         )
         figure.axes[-1].plot([], [], " ", label=words)
