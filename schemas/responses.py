@@ -22,6 +22,7 @@ _WRITTEN_AS: dict[Any, Any] = {
     Floats: list[float],
     Ints: list[int],
     float: Number,
+    dict[str, float]: dict[str, Number],
     int: Integer,
     odds.Price: Price,
 }
