@@ -72,12 +72,12 @@ def _read_odds(files: Files, columns: Columns, question: Question, plan: Plan) -
             problem = (
                 "has no effect on this table, which is tested by its favourites. Leave it out."
             )
-            raise InvalidRequestError("unused_option", problem, "outcome")
+            raise InvalidRequestError("no_effect", problem, "outcome")
         question = replace(question, outcome=None, ordered=markets.rows is None)
     if markets.rows is not None:
         rows = markets.rows[odds.find_favourites()[0]]
     football = found.layout is LayoutName.FOOTBALL
-    fixtures = Fixtures(table, events, columns.void_values) if football else None
+    fixtures = Fixtures(table, events, columns) if football else None
     plan = _with_covariates(plan, table, columns, rows, ledger, fixtures)
     odds = replace(odds, outcomes=results.labels)
     run = partial(calibrate_odds, odds, results.winners, question, plan, ledger)

@@ -56,9 +56,9 @@ class Columns:
         given, names = self.given(options), options.split()
         if not given:
             problem = f"A table {kind} also needs {' or '.join(names)}."
-            raise InvalidRequestError("missing_option", problem, names[0])
+            raise InvalidRequestError("required", problem, names[0])
         self.refuse(" ".join(given[1:]), f"beside {given[0]}")
 
     def refuse(self, options: str, where: str) -> None:
         if given := self.given(options):
-            raise InvalidRequestError("unused_option", f"has no use {where}.", given[0])
+            raise InvalidRequestError("no_effect", f"has no use {where}.", given[0])

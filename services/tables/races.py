@@ -81,7 +81,7 @@ def _read_runners(files: Files, columns: Columns) -> PricedRows:
     if as_key(name) == _POOL:
         if files.format not in (None, OddsFormat.DECIMAL, OddsFormat.AMOUNT):
             problem = f"but the column {_POOL} holds amounts. Leave it out."
-            raise InvalidRequestError("unused_option", problem, "format", value=files.format)
+            raise InvalidRequestError("no_effect", problem, "format", value=files.format)
         table.files = replace(files, format=OddsFormat.AMOUNT)
     table.require([*keys, name], "Set race_column, odds_column and finish_column.")
     return read_selections(table, name, keys, columns.rows_per_market)

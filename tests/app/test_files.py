@@ -483,3 +483,14 @@ def test_published_layouts_need_no_options(api, shared, name, column):
     assert result["source"]["odds_columns"][0] == column
     assert result["n"] + sum(drops(result).values()) == result["source"]["files"][0]["rows"]
     assert result["reports"][0]["linear"]["coefficients"][1]["estimate"] == approx(-1, abs=0.2)
+
+
+@pytest.mark.parametrize("results", [{"result_column": "won"}, {"score_columns": ["hg", "other"]}])
+def test_form_comes_from_ones_own_results(api, clean, results):
+    rows = [[*SEASON[0][:5], "won", "1", "X", "2", "hg", "other"]]
+    for row in SEASON[1:]:
+        at = "HDA".index(row[5])
+        rows.append([*row[:5], "1X2"[at], *row[6:], 2 - at, at])
+    options = DERIVED | results | {"odds_columns": list("1X2")}
+    found = api.ok("/calibrate/file", files=[text(rows)], **options)
+    assert found["reports"][0]["full"] == clean["reports"][0]["full"]

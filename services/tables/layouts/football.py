@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import product
@@ -17,13 +16,20 @@ from services.tables.cells.dates import Dates, as_dates, check_dates, read_dates
 from services.tables.cells.labels import decode, read_keys, read_labels
 from services.tables.layouts.events import Events
 from services.tables.layouts.markets import first_alike
-from services.tables.layouts.outcomes import FOOTBALL_RESULTS
+from services.tables.layouts.outcomes import read_scores
+from services.tables.options import Columns
 from services.tables.reading.table import Table
 from services.tables.text import as_key, as_text, number_alike
 
 _SIDES = ("HomeTeam", "AwayTeam")
 # The points of the home and the away team, by result.
 _POINTS = np.array([[3, 0], [1, 1], [0, 3]])
+_SIDE_THAT_WON = {
+    label: float(index)
+    for labels in (("H", "D", "A"), ("1", "X", "2"), ("Home", "Draw", "Away"))
+    for index, label in enumerate(labels)
+}
+_HOME = re.compile(r"home|^h|hg$")
 _FORM_MATCHES = 3
 _SMALLEST_LEAGUE, _LARGEST_LEAGUE = 6, 40
 _ALIKE = 0.75
@@ -33,13 +39,19 @@ _NOT_LETTERS = re.compile(r"[\s.'’\u0300-\u036f-]")
 class Fixtures:
     """Each derived column has an entry for each row."""
 
-    def __init__(self, table: Table, events: Events, void_values: Sequence[str]) -> None:
-        self._table, self._events, self._void_values = table, events, void_values
+    def __init__(self, table: Table, events: Events, columns: Columns) -> None:
+        self._table, self._events, self._columns = table, events, columns
 
     @cached_property
     def _results(self) -> Floats:
-        meanings = {label: float(index) for index, label in enumerate(FOOTBALL_RESULTS)}
-        return decode(self._table, "FTR", meanings | dict.fromkeys(self._void_values, np.nan), "")
+        """0, 1 and 2 for home, draw and away, whichever market is being tested."""
+        table, columns = self._table, self._columns
+        home_first = any(_HOME.search(as_key(name)) for name in columns.score_columns[:1])
+        if home_first and not table.has("FTR"):
+            return read_scores(table, columns, 3)
+        column = "FTR" if table.has("FTR") else columns.result_column or "FTR"
+        meanings = _SIDE_THAT_WON | dict.fromkeys(columns.void_values, np.nan)
+        return decode(table, column, meanings, "form must know which side won.")
 
     @cached_property
     def _dates(self) -> Dates:

@@ -55,12 +55,7 @@ class MarketRows:
 
     def arrange_prices(self, prices: Prices) -> Prices:
         """As `arrange`, for what `read_prices` returns."""
-        if self.rows is None:
-            return prices
-        codes = np.full(len(self.rows), -1)
-        codes[prices.cells] = prices.codes
-        cells = np.flatnonzero(codes[self.rows] >= 0)
-        return Prices(prices.numbers[self.rows], cells, codes[self.rows[cells]], prices.spellings)
+        return prices if self.rows is None else prices.take(self.rows)
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ def list_bookmakers(
 ) -> list[Bookmaker]:
     """Those that any sheet has columns for, in the order of the columns."""
     if market is not FootballMarket.RESULT and layout is not LayoutName.FOOTBALL:
-        raise InvalidRequestError("unused_option", "is only for football files.", "market")
+        raise InvalidRequestError("no_effect", "is only for football files.", "market")
     suffixes = _TENNIS_SUFFIXES if layout is LayoutName.TENNIS else _SUFFIXES[market]
     sheets = table.sheets if layout else []
     prefixes = dict.fromkeys(p for s in sheets for p in _prefixes(s.positions, suffixes))
