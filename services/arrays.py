@@ -55,13 +55,19 @@ def equal_length_blocks(lengths: Ints) -> Iterator[tuple[Ints, Ints]]:
 
     `cells[i, r]` is the flat index of element i of row `rows[r]`.
     """
-    starts = starts_of(lengths)
-    order = np.argsort(lengths.astype(np.min_scalar_type(lengths.max(initial=0))), kind="stable")
-    counts = np.bincount(lengths)
-    ends = np.cumsum(counts)
-    for length in np.flatnonzero(counts):
-        group = order[ends[length] - counts[length] : ends[length]]
-        for part in slices(len(group), BLOCK_SIZE // max(int(length), 1)):
+    if len(lengths) and lengths.min() == (length := int(lengths.max())):
+        groups, starts = {length: np.arange(len(lengths))}, np.arange(len(lengths)) * length
+    else:
+        order = np.argsort(
+            lengths.astype(np.min_scalar_type(lengths.max(initial=0))), kind="stable"
+        )
+        counts, starts = np.bincount(lengths), starts_of(lengths)
+        present = np.flatnonzero(counts)
+        groups = dict(
+            zip(present.tolist(), np.split(order, counts[present].cumsum()), strict=False)
+        )
+    for length, group in groups.items():
+        for part in slices(len(group), BLOCK_SIZE // max(length, 1)):
             yield group[part], starts[group[part]] + np.arange(length)[:, None]
 
 

@@ -65,7 +65,8 @@ def _price_rows(
 
 
 def _unless(failed: Mask, title: str, values: Floats) -> pl.Series:
-    return pl.Series(title, np.where(failed, np.nan, values), nan_to_null=True)
+    shown = np.where(failed, np.nan, values) if failed.any() else values
+    return pl.Series(title, shown, nan_to_null=True)
 
 
 def _word_errors(found: PricedRows, fair: FairMarkets, stray: Mask) -> pl.Series:
