@@ -1,14 +1,33 @@
 """The routes: a schema in, one service call, a result out."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
 from app.http.route import OperationRoute
+from app.routes import (
+    calibration,
+    consensus,
+    figures,
+    files,
+    margins,
+    matches,
+    ordering,
+    races,
+    records,
+    sources,
+    staking,
+)
 
 # In the order of the API's documentation.
-_NAMES = "margins consensus matches ordering staking "
-_NAMES += "calibration sources races records figures files"
-_FOUND = [name for name in _NAMES.split() if find_spec(f".{name}", __name__)]
-_MODULES = [import_module(f".{name}", __name__) for name in _FOUND]
+_MODULES = [
+    margins,
+    consensus,
+    matches,
+    ordering,
+    staking,
+    calibration,
+    sources,
+    races,
+    records,
+    figures,
+    files,
+]
 ROUTES: list[OperationRoute] = [route for module in _MODULES for route in module.router.routes]
 OPERATIONS = {route.path: route.operation for route in ROUTES}

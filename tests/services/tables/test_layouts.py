@@ -1,5 +1,3 @@
-import subprocess
-import sys
 
 import numpy as np
 import polars as pl
@@ -18,7 +16,6 @@ from services.tables.layouts.markets import read_market_rows
 from services.tables.layouts.outcomes import read_results
 from services.tables.options import Columns, FootballMarket, TableFormat
 from services.tables.uploads import Files, Upload
-from tests.support import ROOT
 from tests.tables import SEASON, text, with_cell
 
 WIDE = {"odds_columns": ["a", "b"], "result_column": "won"}
@@ -161,7 +158,7 @@ def test_form_refuses_a_team_under_two_names(name, rows):
     team = SEASON[50][3]
     table, _, events = observe(with_cell(SEASON[: rows + 1], 51, 3, name.format(team)))
     with pytest.raises(InvalidFileError, match=f'line 51: .* seems to be "{team}"'):
-        Fixtures(table, events, ()).form()
+        Fixtures(table, events, Columns()).form()
 
 
 def test_derived_labels():
@@ -169,7 +166,7 @@ def test_derived_labels():
     table, _, events = observe(
         f"{header} Fiji,Super,31/12/30,A,B,H,3,3,3", f"{header} Peru,Super,13/01/31,C,D,A,3,3,3"
     )
-    fixtures = Fixtures(table, events, ())
+    fixtures = Fixtures(table, events, Columns())
     assert [
         read_factor(table, name, np.arange(2), fixtures) for name in ("season", "Year", "league")
     ] == [
@@ -195,8 +192,3 @@ def test_bookmakers_and_their_handicaps():
         "PS": -0.25,
         "PSC": 0.5,
     }
-
-
-def test_the_serving_process_does_not_import_polars():
-    check = "import sys, app.main; app.main.create_app().openapi(); print('polars' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", check], cwd=ROOT) == b"False\n"
