@@ -22,7 +22,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: booksum
-          image: booksum:0.1.0
+          image: booksum:0.2.0
           ports:
             - {name: http, containerPort: 8000}
           envFrom:

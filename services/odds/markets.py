@@ -1,11 +1,9 @@
 """The one type for many markets, whether they came as JSON or in a file."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from services.arrays import Floats, Ints, Mask, count_by_row, row_numbers, starts_of
 from services.errors import BooksumError
@@ -22,11 +20,8 @@ class Markets:
     errors: dict[int, BooksumError]
     # What the odds were read from, so that another format can be tried.
     given: Prices | None = None
-    # A name for each market, and a label for each position, where the source has them.
-    names: Sequence[str] = ()
+    # A label for each position, where the source has them.
     outcomes: Sequence[str] = ()
-    # Whatever else is known of each market, by name.
-    columns: Mapping[str, NDArray[Any] | Sequence[Any]] = field(default_factory=dict)
 
     def count_priced(self) -> Ints:
         return count_by_row(~np.isnan(self.decimal_odds), self.lengths)

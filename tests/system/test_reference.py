@@ -1,18 +1,16 @@
 """The API reference at /docs, in a browser, under a path prefix."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from app.routes import OPERATIONS
 from tests.support import ROOT, describe_api, example_of, serve
 
 
 @pytest.fixture(scope="module")
-def reference():
-    with serve(root_path="/api") as server, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+def reference(browser):
+    with serve(root_path="/api") as server, browser.new_context() as context:
+        page = context.new_page()
         page.goto(f"{server.url}/api/docs")
         yield page
 
