@@ -5,11 +5,12 @@ import sys
 import numpy as np
 
 from benchmarks.harness import (
-    ask,
+    connect,
     cpu_per_request,
     duration,
     megabytes,
     row,
+    send,
     warm_up,
     watching_memory,
 )
@@ -72,7 +73,7 @@ def note_memory(job, request):
     with serve() as fresh:
         warm_up(fresh)
         with watching_memory(fresh) as samples:
-            ask(fresh, request)
+            send(connect(fresh.port), request)
     notes.append(f"Peak memory of all processes, {job}: {megabytes(max(samples))}.")
 
 
