@@ -67,7 +67,9 @@ def _custom(offer: Offer) -> list[Leg]:
     check_length(len(given), len(race.win), "outcomes", "returns")
     check_returns(given, race, offer.bet.side == BetSide.LAY)
     returns = [given[runner] for runner in race.starters.tolist()]
-    if sum(value > 1 for value in returns) < sum(value > 1 for value in given):
+    # An outcome that was given no chance just never happens, but a scratching voids the bet.
+    priced = sum(given[runner] > 1 for runner in race.priced.tolist())
+    if sum(value > 1 for value in returns) < max(priced, 1):
         return []
     return [Leg(Among((n,), 1), r, counted=r > 1) for n, r in enumerate(returns) if r > 0]
 
