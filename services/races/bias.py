@@ -8,6 +8,7 @@ import numpy as np
 
 from services.errors import NotEstimableError, quote
 from services.inference import Estimate, Test, chi_square, estimate
+from services.names import gather_names
 from services.notices import Notice, WarningCode
 from services.races.exponents import fit_exponent
 from services.races.sample import Sample
@@ -66,15 +67,15 @@ def fit_bias_by_group(
     sample: Sample, labels: Sequence[str], alpha: float, warnings: list[Notice]
 ) -> list[GroupBias]:
     """`labels` may go on past the sample, to races that are held out."""
-    members: dict[str, list[int]] = {label: [] for label in labels}
-    for race, label in enumerate(labels[: len(sample)]):
+    names = gather_names(labels)
+    members: dict[str, list[int]] = {label: [] for label in names.spellings}
+    for race, label in enumerate(names.spell(np.arange(len(sample)))):
         members[label].append(race)
     groups, failures = [], []
-    for label, races in sorted(members.items()):
+    for label, races in members.items():
         try:
-            groups.append(
-                GroupBias(label, len(races), fit_bias(sample.take(np.array(races, int)), alpha))
-            )
+            bias = fit_bias(sample.take(np.array(races, int)), alpha)
+            groups.append(GroupBias(label, len(races), bias))
         except NotEstimableError as error:
             groups.append(GroupBias(label, len(races), None))
             failures.append(f"{quote(label)} ({error.problem})")

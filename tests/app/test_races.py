@@ -6,6 +6,13 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from schemas.ordering import OrderingRequest
+from services.dropping import Ledger
+from services.margins import Method, Terms
+from services.ordering import RaceCard, Wanted, price_race
+from services.ordering.running_times import ExtendedHenery
+from services.races.models import FitName, Fitter
+from services.races.sample import build_sample
 from tests.simulation import discount_orders, raced, win_chances
 from tests.support import ROOT, codes, drops
 
@@ -105,15 +112,38 @@ def test_sterns_shape_is_recovered(api):
     assert result["best"] == "stern"
 
 
+def log_likelihood(body, model, depth, races=slice(None), **terms):
+    """By pricing each race's result as a ticket."""
+    total, method = 0, Method(terms.pop("method", "basic"))
+    for odds, finishes in zip(body["odds"][races], body["finishes"][races], strict=True):
+        ticket = [[finishes.index(place + 1)] for place in range(depth)]
+        card = RaceCard(odds, None, method, Terms(**terms))
+        total += np.log(price_race(card, Wanted(model, 1), [ticket]).tickets[0].probability)
+    return total
+
+
+def assert_near_the_truth(body, truth, reached):
+    """Whatever the standard errors, the truth is inside the likelihood's 99.9% region."""
+    assert -1e-3 < reached - log_likelihood(body, ExtendedHenery(**truth), 5) < 6.9
+
+
 @pytest.mark.parametrize(
     ("name", "truth"),
-    [
-        ("extended_henery_gamma", {"delta": 0, "gamma": 0.58}),
-        ("extended_henery_gamma_delta", {"delta": 0.05, "gamma": 0.6}),
-        ("extended_henery_kappa", {"kappa": 0.08}),
-    ],
+    [(FitName.GAMMA, {"delta": 0, "gamma": 0.58}), (FitName.KAPPA, {"kappa": 0.08})],
 )
 def test_the_papers_values_are_recovered(api, name, truth):
+    # A request would fit the whole family.
+    body = raced(api, {"name": "extended_henery"} | truth, 400, 8, seed=5)
+    win, finishes = 1 / np.ravel(body["odds"]), np.ravel(body["finishes"])
+    sample = build_sample(win, np.full(400, 8), finishes, 5, Ledger(400))
+    fit = Fitter(sample, 0.01, [], lambda: None).fit(name)
+    (parameter,) = fit.parameters
+    assert_recovers(vars(parameter), truth[parameter.name])
+    assert_near_the_truth(body, truth, fit.log_likelihood)
+
+
+def test_the_papers_two_parameters_are_recovered(api):
+    name, truth = "extended_henery_gamma_delta", {"delta": 0.05, "gamma": 0.6}
     body = raced(api, {"name": "extended_henery"} | truth, 400, 8, seed=5)
     result = api.ok(
         "/calibrate/races", body | {"depth": 5, "models": ["extended_henery"], "method": "basic"}
@@ -121,38 +151,25 @@ def test_the_papers_values_are_recovered(api, name, truth):
     fits = by_name(result)
     for parameter in fits[name]["parameters"]:
         if parameter["std_error"] is None:
-            assert name.endswith("delta")
-            assert any(
-                f"{name}, {parameter['name']} has no" in w["detail"] for w in result["warnings"]
-            )
+            doubt = f"{name}, {parameter['name']} has no"
+            assert any(doubt in warning["detail"] for warning in result["warnings"])
         else:
             assert_recovers(parameter, truth[parameter["name"]])
-    # Whatever the standard errors, the truth is inside the likelihood's 99.9% region.
-    at_truth = log_likelihood(api, body, {"name": "extended_henery"} | truth, 5)
-    assert -1e-3 < fits[name]["log_likelihood"] - at_truth < 6.9
-    nested = fits["extended_henery_gamma"]["log_likelihood"]
-    assert fits["extended_henery_gamma_delta"]["log_likelihood"] >= nested - 1e-3
-
-
-def log_likelihood(api, body, model, depth, races=slice(None)):
-    """By pricing each race's result as a ticket."""
-    total, options = 0, body.get("options", {}) | {"model": model}
-    for odds, finishes in zip(body["odds"][races], body["finishes"][races], strict=True):
-        ticket = {"positions": [[finishes.index(place + 1)] for place in range(depth)]}
-        priced = api.ok("/ordering", options | {"odds": odds, "tickets": [ticket], "positions": 1})
-        total += np.log(priced["tickets"][0]["probability"])
-    return total
+    assert_near_the_truth(body, truth, fits[name]["log_likelihood"])
+    assert fits[name]["log_likelihood"] >= fits["extended_henery_gamma"]["log_likelihood"] - 1e-3
 
 
 def test_fitted_models_paste_into_ordering_and_give_their_likelihoods(api, body):
     result = api.ok("/calibrate/races", body | {"holdout": 0.25})
-    body = body | {"options": result["pricing"]}
+    terms = {name: value for name, value in result["pricing"].items() if name != "model"}
     assert (result["races"], result["holdout_races"]) == (200, 50)
     for fit in result["models"]:
-        assert fit["log_likelihood"] == approx(
-            log_likelihood(api, body, fit["model"], 3, slice(150)), abs=1e-3
-        )
-        held_out = log_likelihood(api, body, fit["model"], 3, slice(150, None))
+        pasted = terms | {"odds": body["odds"][0], "model": fit["model"]}
+        assert api.ok("/ordering", pasted)["model"] == fit["model"]
+        model = OrderingRequest(**pasted).model
+        fitted = log_likelihood(body, model, 3, slice(150), **terms)
+        assert fit["log_likelihood"] == approx(fitted, abs=1e-3)
+        held_out = log_likelihood(body, model, 3, slice(150, None), **terms)
         assert fit["holdout_log_likelihood"] == approx(held_out, abs=1e-3)
         assert fit["aic"] == 2 * len(fit["parameters"]) - 2 * fit["log_likelihood"]
     assert (
@@ -217,6 +234,12 @@ def test_a_freak_result_gets_its_true_likelihood(api, body):
 def test_a_group_that_is_wholly_held_out_is_still_listed(api, body):
     result = api.ok("/calibrate/races", body | {"holdout": 0.1, "groups": ["a"] * 180 + ["b"] * 20})
     assert result["bias_by_group"][1] == {"group": "b", "races": 0, "bias": None}
+
+
+def test_a_groups_label_matches_in_any_case(api, body):
+    groups = ["York", "ascot", "Ascot ", "YORK"] * 50
+    found = api.ok("/calibrate/races", body | {"groups": groups, "models": []})["bias_by_group"]
+    assert [(group["group"], group["races"]) for group in found] == [("ascot", 100), ("York", 100)]
 
 
 def test_winners_alone_fit_only_the_bias(api, body):
