@@ -55,18 +55,15 @@ def equal_length_blocks(lengths: Ints) -> Iterator[tuple[Ints, Ints]]:
 
     `cells[i, r]` is the flat index of element i of row `rows[r]`.
     """
-    if len(lengths) and lengths.min() == (length := int(lengths.max())):
-        groups, starts = {length: np.arange(len(lengths))}, np.arange(len(lengths)) * length
+    longest, starts = int(lengths.max(initial=0)), starts_of(lengths)
+    if len(lengths) and lengths.min() == longest:
+        sizes, groups = [longest], [np.arange(len(lengths))]
     else:
-        order = np.argsort(
-            lengths.astype(np.min_scalar_type(lengths.max(initial=0))), kind="stable"
-        )
-        counts, starts = np.bincount(lengths), starts_of(lengths)
-        present = np.flatnonzero(counts)
-        groups = dict(
-            zip(present.tolist(), np.split(order, counts[present].cumsum()), strict=False)
-        )
-    for length, group in groups.items():
+        order = np.argsort(lengths.astype(np.min_scalar_type(longest)), kind="stable")
+        counts = np.bincount(lengths)
+        sizes = np.flatnonzero(counts).tolist()
+        groups = np.split(order, counts[sizes].cumsum())
+    for length, group in zip(sizes, groups, strict=False):
         for part in slices(len(group), BLOCK_SIZE // max(length, 1)):
             yield group[part], starts[group[part]] + np.arange(length)[:, None]
 

@@ -78,7 +78,7 @@ def _read_runners(files: Files, columns: Columns) -> PricedRows:
     names = [columns.odds_column] if columns.odds_column else [_ODDS, _POOL]
     table = Table(files, having(*([*keys, name] for name in names)))
     name = next(filter(table.has, names), names[0])
-    if as_key(name) == _POOL:
+    if as_key(name) == as_key(_POOL):
         if files.format not in (None, OddsFormat.DECIMAL, OddsFormat.AMOUNT):
             problem = f"but the column {_POOL} holds amounts. Leave it out."
             raise InvalidRequestError("no_effect", problem, "format", value=files.format)

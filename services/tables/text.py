@@ -15,10 +15,15 @@ _DECIMAL = re.compile(r"-?[0-9]+[.,](?:[0-9]{1,2}|0+)")
 
 
 def as_key(text: str) -> str:
-    """Names are compared without regard to case, spacing or the width of their letters."""
+    """Names are compared without regard to case, spacing or the width of their letters.
+
+    >>> as_key("Race_ID") == as_key(" race  id")
+    True
+    """
     if text.isalnum() and text.isascii():
         return text.lower()
-    return " ".join(normalize("NFKC", text).replace("\ufeff", "").split()).casefold()
+    words = normalize("NFKC", text).replace("\ufeff", "").replace("_", " ").split()
+    return " ".join(words).casefold()
 
 
 def as_label(text: str) -> str:

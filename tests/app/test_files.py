@@ -494,3 +494,15 @@ def test_form_comes_from_ones_own_results(api, clean, results):
     options = DERIVED | results | {"odds_columns": list("1X2")}
     found = api.ok("/calibrate/file", files=[text(rows)], **options)
     assert found["reports"][0]["full"] == clean["reports"][0]["full"]
+
+
+def test_headings_may_have_spaces_for_underscores(api):
+    spaced = [name.replace("_", " ").title() for name in RACES[0]]
+    repeated = [*RACES[:99], RACES[0], *RACES[99:]]
+    clean, *others = (
+        api.ok("/calibrate/races/file", files=[text(rows)], models="discount")["models"]
+        for rows in (RACES, [spaced, *RACES[1:]], repeated)
+    )
+    assert others == [clean, clean]
+    header = [name.replace("B365", "b365_") for name in SEASON[0]]
+    assert api.ok("/columns", files=[text([header, *SEASON[1:]])])["bookmakers"] == ["B365"]

@@ -17,8 +17,7 @@ from services.tables.reading.table import Table, describe_header
 from services.tables.results import LayoutName
 from services.tables.text import as_key, list_names
 
-_SIDES = [("hometeam", "awayteam"), ("home", "away"), ("home team", "away team")]
-_SIDES += [("home_team", "away_team"), ("ht", "at")]
+_SIDES = [("hometeam", "awayteam"), ("home", "away"), ("home team", "away team"), ("ht", "at")]
 # The extra leagues' names for the main leagues' columns.
 _OTHER_NAMES = {"ftr": "res", "div": "league", "fthg": "hg", "ftag": "ag"}
 _SUFFIXES = {
@@ -92,9 +91,9 @@ def list_bookmakers(
         raise InvalidRequestError("no_effect", "is only for football files.", "market")
     suffixes = _TENNIS_SUFFIXES if layout is LayoutName.TENNIS else _SUFFIXES[market]
     sheets = table.sheets if layout else []
-    prefixes = dict.fromkeys(p for s in sheets for p in _prefixes(s.positions, suffixes))
-    renamed = {p: new for p, new in _SAME_PREFIX.items() if new not in prefixes}
-    return [Bookmaker(renamed.get(p, p), [p + end for end in suffixes]) for p in prefixes]
+    stems = {_as_prefix(p): p for s in sheets for p in _prefixes(s.positions, suffixes)}
+    renamed = {p: new for p, new in _SAME_PREFIX.items() if new not in stems}
+    return [Bookmaker(renamed.get(p, p), [stems[p] + end for end in suffixes]) for p in stems]
 
 
 def count_priced(table: Table, bookmaker: Bookmaker) -> int:
@@ -107,7 +106,7 @@ def choose_bookmaker(table: Table, bookmakers: list[Bookmaker], prefix: str = ""
     """The one with that prefix, or else the first preferred one that is nearly the fullest."""
     known = {bookmaker.prefix: bookmaker for bookmaker in bookmakers}
     if prefix:
-        wanted = prefix.strip().upper()
+        wanted = _as_prefix(prefix)
         if found := known.get(wanted) or known.get(_SAME_PREFIX.get(wanted, wanted)):
             return found
         problem = (
@@ -152,7 +151,7 @@ def tells_result(table: Table, layout: LayoutName | None, column: str) -> bool:
     key = as_key(column)
     if layout is LayoutName.FOOTBALL:
         counts = r"(?:ft|ht)(?:hg|ag|r)|res|result|[ha](?:g|xg|s|st|hw|c|f|fkc|o|y|r|bp)"
-        return bool(re.fullmatch(rf"{counts}|(?:home|away)[ _]?(?:score|goals)", key))
+        return bool(re.fullmatch(rf"{counts}|(?:home|away) ?(?:score|goals)", key))
     if layout is not LayoutName.TENNIS:
         return False
     # A tennis file has the winner first, so any of its paired columns gives the result away.
@@ -171,6 +170,10 @@ def _recognise(sheet: Sheet, odds_columns: Set[str]) -> LayoutName | None:
                     positions.setdefault(main, positions[other])
             return LayoutName.FOOTBALL
     return LayoutName.TENNIS if "winner" in positions and "loser" in positions else None
+
+
+def _as_prefix(text: str) -> str:
+    return as_key(text).replace(" ", "").upper()
 
 
 def _prefixes(keys: Collection[str], suffixes: Sequence[str]) -> list[str]:

@@ -12,6 +12,7 @@ from services.arrays import Ints, Mask
 from services.errors import InvalidFileError, quote
 from services.tables.text import as_key
 
+_PADDING = " \t\xa0\ufeff"
 HEADER_SEARCH_ROWS = 100
 # Whether the row with these cells, as keys, is the header that the caller is looking for.
 IsHeader = Callable[[Set[str]], bool]
@@ -121,11 +122,9 @@ def tidy(sheets: list[Sheet], likely: Set[str] = frozenset()) -> list[Sheet]:
         among = [at[0] for key, at in sheet.positions.items() if key in likely]
         columns = map(sheet.column, among[:3] or range(len(sheet.titles)))
         fullest.append(min(columns, key=pl.Series.null_count).cast(pl.String))
-    words = {key for sheet in sheets for key in sheet.positions if not key.isdigit()}
+    words = {t.lower().strip(_PADDING) for sheet in sheets for t in sheet.titles if not t.isdigit()}
     plain = (
-        pl.concat(fullest, rechunk=len(fullest) > 1)
-        .str.to_lowercase()
-        .str.strip_chars(" \t\xa0\ufeff")
+        pl.concat(fullest, rechunk=len(fullest) > 1).str.to_lowercase().str.strip_chars(_PADDING)
     )
     suspect = plain.is_in(["", *words]).fill_null(True).to_numpy()
     parts = zip(sheets, np.split(suspect, np.cumsum(list(map(len, fullest)))), strict=False)
