@@ -28,7 +28,8 @@ def _share(value: float) -> float:
     return value
 
 
-Name = Annotated[str, Field(max_length=300)]
+# Feeds often number their markets and outcomes.
+Name = Annotated[str, Field(max_length=300, coerce_numbers_to_str=True)]
 Share = Annotated[
     Number, Field(ge=0, json_schema_extra={"exclusiveMaximum": 1}), AfterValidator(_share)
 ]
@@ -55,7 +56,7 @@ def _gather(quotes: list[Quote]) -> Quotes:
             raise InvalidRequestError("blank_name", "is blank. Name it.", "quotes", row, field)
         columns.append(names)
     back, lay = gather_prices(list(map(itemgetter("odds"), quotes))), None
-    if max(map(len, quotes)) == len(Quote.__annotations__):
+    if any("lay" in given for given in quotes):
         lay = gather_prices([given.get("lay") for given in quotes])
     return Quotes(columns[0], columns[1], columns[2], back, lay)
 

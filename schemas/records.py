@@ -47,6 +47,11 @@ class RecordedBet(Schema):
         None, "The selection's fair probability at the close, for a lay too."
     )
     closing_odds: Price = option(None, "Or its closing price, with `closing_overround`.")
+    expected_refund: Share = option(
+        0.0,
+        "On a line that can push, the chance of a push, or half that of a half result. The "
+        "closing price then values only the rest of the stake.",
+    )
     group: Name | None = option(None, "Such as the sport or the tipster.")
 
 
@@ -87,6 +92,7 @@ class RecordRequest(RecordOptions):
             commission=np.array(column("commission")),
             closing_probability=np.array(column("closing_probability"), float),
             closing_odds=gather_prices(column("closing_odds")),
+            expected_refund=np.array(column("expected_refund")),
             times=read_times(column("date")),
             events=gather_names([name or "" for name in column("event")]),
             groups=gather_names([name or "" for name in column("group")]),
@@ -106,6 +112,7 @@ class RecordForm(RecordOptions, UploadForm):
     date_column: str = name_option("In place of `date`.")
     closing_probability_column: str = name_option("In place of `closing_probability`.")
     closing_odds_column: str = name_option("In place of `closing_odds`.")
+    expected_refund_column: str = name_option("In place of `expected_refund`.")
     group_column: str = name_option("In place of `group`.")
     void_values: VoidValues
     date_order: DayOrMonth

@@ -46,7 +46,7 @@ class Books:
 
     def __init__(self, quotes: Quotes, odds_format: OddsFormat | None) -> None:
         check_limit("max_quotes", len(quotes.markets.codes), "quotes", "quotes")
-        markets, sources, outcomes = quotes[:3]
+        markets, sources, outcomes = quotes.markets, quotes.sources, quotes.outcomes
         pairs = markets.codes * len(sources.keys) + sources.codes
         keys = pairs * len(outcomes.keys) + outcomes.codes
         self.quotes = quotes
@@ -117,7 +117,8 @@ class Books:
             same = np.isclose(odds, np.roll(odds, 1), rtol=1e-12, atol=0, equal_nan=True)
             if (at := first(repeats & ~same)) is not None:
                 row = self.rows[at : at + 1]
-                market, source, outcome = (quote(n.spell(row)[0]) for n in self.quotes[:3])
+                columns = self.quotes.markets, self.quotes.sources, self.quotes.outcomes
+                market, source, outcome = (quote(names.spell(row)[0]) for names in columns)
                 problem = (
                     f"gives {source} a second, different price for {outcome} in {market}. Keep "
                     "the latest, or, if they are for different events or lines, name the markets "

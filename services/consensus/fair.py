@@ -28,6 +28,11 @@ _ERRORS: dict[AsideReason, type[BooksumError]] = {
     AsideReason.OVERFULL_MARKET: OverfullMarketError,
     AsideReason.NO_SOLUTION: NoSolutionError,
 }
+_ADVICE = {
+    IncompleteMarketError: "so it has another outcome that is missing here, or a wrong price.",
+    OverfullMarketError: "which is too high. Give each line a market of its own, check format, "
+    "or raise max_booksum.",
+}
 
 
 @dataclass(frozen=True)
@@ -99,13 +104,6 @@ def _remove_margins(books: Books, outcomes: Outcomes, rules: Rules) -> Floats:
                 detail = f"Its booksum is {error.value:.6g}, {_ADVICE[type(error)]}"
             books.put_aside(int(complete[index]), AsideReason(error.code), detail)
     return np.where(books.live[books.book], p, np.nan)
-
-
-_ADVICE = {
-    IncompleteMarketError: "so it has another outcome that is missing here, or a wrong price.",
-    OverfullMarketError: "which is too high. Give each line a market of its own, check format, "
-    "or raise max_booksum.",
-}
 
 
 def _pool(books: Books, outcomes: Outcomes, p: Floats, weights: Floats) -> Floats:

@@ -7,12 +7,13 @@ import polars as pl
 
 from services.arrays import Floats, Ints, Mask
 from services.consensus.options import QuoteColumns
-from services.consensus.quote_rows import QuoteTable, list_rows
+from services.consensus.quote_rows import LeftOut, QuoteTable, list_rows, list_stray_rows
 from services.consensus.quotes import Quotes
+from services.consensus.refunds import expect_refunds
 from services.errors import InvalidFileError, InvalidRequestError, quote
 from services.job import check_limit
 from services.names import Names, gather_names
-from services.records.cells import read_given_days
+from services.records.cells import read_given_days, take_or_blank
 from services.records.record import NO_RESULT
 from services.settlement import settle_line
 from services.tables.cells.dates import as_dates
@@ -33,25 +34,23 @@ _OUTCOMES = {
     FootballMarket.ASIAN_HANDICAP: ("Home", "Away"),
 }
 _LONGEST_LINE = 50
+# Every closing price is at one line, so this needs no name or prices.
+_AT_THE_CLOSE = Bookmaker("C", [])
 _NO_LINE = "has prices whose handicap is blank, or no multiple of 0.25. They are not used."
 
 
 def read_fixtures(table: Table, layout: LayoutName, columns: QuoteColumns) -> QuoteTable:
     tennis, market = layout is LayoutName.TENNIS, columns.market
+    handicap = market is FootballMarket.ASIAN_HANDICAP
     listed = published.list_bookmakers(table, layout, market)
     early = _choose_sources(table, listed, columns.sources)
-    late = {bookmaker.name: bookmaker for bookmaker in listed if bookmaker.closing}
     labels = ("Winner", "Loser") if tennis else _OUTCOMES[market]
     # The prices are read by row, then by bookmaker, then by outcome.
     shape = table.size, len(early), len(labels)
     check_limit("max_values", int(np.prod(shape)), "prices", "files")
     back = read_prices(table, [column for b in early for column in b.columns])
-    closing = read_prices(table, [c for b in early for c in _closing_columns(b, late)])
-    lines, same_line = np.zeros(shape[:2]), np.ones(shape[:2], bool)
-    if market is FootballMarket.ASIAN_HANDICAP:
-        lines = np.column_stack([published.read_handicaps(table, b) for b in early])
-        # At another line it is another bet, so its closing price says nothing of this one.
-        same_line = lines == published.read_handicaps(table, Bookmaker("C", []))[:, None]
+    closing = read_prices(table, [c for b in early for c in _closing_columns(b, listed)])
+    lines, same_line = _read_lines(table, early, handicap)
 
     leads = _read_leads(table, tennis, market)
     first_prices = back.numbers.reshape(shape)[:, 0].ravel()
@@ -63,19 +62,18 @@ def read_fixtures(table: Table, layout: LayoutName, columns: QuoteColumns) -> Qu
     present = priced[:, None] & is_line & (quoted | closed)
     cells = np.flatnonzero(np.repeat(present, len(labels)))
     rows, source, outcome = np.unravel_index(cells, shape)
+    line = lines[rows, source]
+    closing = take_or_blank(closing, np.where(same_line[rows, source], cells, -1))
 
     days = read_given_days(table, "Date", priced) if table.has("Date") else None
     titles = labels if tennis else ("HomeTeam", "AwayTeam")
     sides = [read_labels(table, title).fill_null("?") for title in titles]
-    events, line = _name_events(days, sides, tennis), lines[rows, source]
-    players = pl.concat(sides)
+    events = _name_events(days, sides, tennis)
 
     def name_outcomes(at: Ints) -> list[str]:
         if tennis:
-            return players.gather(rows[at] + table.size * outcome[at]).to_list()
-        # Adding 0 turns −0 into 0.
-        signed = zip(outcome[at].tolist(), (line[at] * (1 - 2 * outcome[at]) + 0.0), strict=True)
-        return [f"{labels[side]} {handicap:+g}" for side, handicap in signed]
+            return pl.concat(sides).gather(rows[at] + table.size * outcome[at]).to_list()
+        return _name_handicaps(outcome[at], line[at])
 
     quotes = Quotes(
         _name_markets(events, rows, line),
@@ -83,26 +81,20 @@ def read_fixtures(table: Table, layout: LayoutName, columns: QuoteColumns) -> Qu
         gather_names(labels, outcome),
         back.take(cells),
     )
-    # A blank is put last, to stand for each closing price at a line that moved.
-    closing = closing._replace(numbers=np.append(closing.numbers, np.nan))
-    closing = closing.take(np.where(same_line[rows, source], cells, -1))
-    left_out = [
-        *list_rows(table, table.stray, "stray_cells", "has more cells than the header."),
-        *list_rows(table, ~kept & ~table.stray, "duplicate", "is a match that another line has."),
-        *list_rows(table, kept & ~quoted.any(axis=1), "missing_price", "has no prices."),
-        *list_rows(table, kept & (quoted & ~is_line).any(axis=1), "not_a_line", _NO_LINE),
-    ]
     return QuoteTable(
         table,
         quotes,
         rows,
-        gather_names(events, rows),
-        None if days is None else days[rows],
-        None if np.isnan(leads).all() else _settle(leads[rows] + line, outcome, len(labels)),
-        None if closing.blank.all() else closing,
-        left_out,
-        _EXCHANGES,
-        name_outcomes if tennis or market is FootballMarket.ASIAN_HANDICAP else None,
+        events=gather_names(events, rows),
+        days=None if days is None else days[rows],
+        results=None
+        if np.isnan(leads).all()
+        else _settle(leads[rows] + line, outcome, len(labels)),
+        closing=None if closing.blank.all() else closing,
+        left_out=_list_left_out(table, kept, quoted, is_line),
+        exchanges=_EXCHANGES,
+        name_outcomes=name_outcomes if tennis or handicap else None,
+        refunds=expect_refunds(line) if handicap else None,
     )
 
 
@@ -129,10 +121,30 @@ def _choose_sources(table: Table, listed: list[Bookmaker], names: Sequence[str])
     return [bookmaker for bookmaker in early if bookmaker in chosen or not chosen]
 
 
-def _closing_columns(bookmaker: Bookmaker, late: dict[str, Bookmaker]) -> list[str]:
+def _closing_columns(bookmaker: Bookmaker, listed: list[Bookmaker]) -> list[str]:
     """If it has none, columns that no sheet has, which read as blank."""
-    found = late.get(bookmaker.name)
-    return found.columns if found else [f"closing {column}" for column in bookmaker.columns]
+    for other in listed:
+        if other.closing and other.name == bookmaker.name:
+            return other.columns
+    return [f"closing {column}" for column in bookmaker.columns]
+
+
+def _read_lines(table: Table, early: list[Bookmaker], handicap: bool) -> tuple[Floats, Mask]:
+    """For each row and bookmaker, the home side's handicap, and whether it held to the close."""
+    if not handicap:
+        return np.zeros((table.size, len(early))), np.ones((table.size, len(early)), bool)
+    lines = np.column_stack([published.read_handicaps(table, bookmaker) for bookmaker in early])
+    # At another line it is another bet, so its closing price says nothing of this one.
+    return lines, lines == published.read_handicaps(table, _AT_THE_CLOSE)[:, None]
+
+
+def _list_left_out(table: Table, kept: Mask, quoted: Mask, is_line: Mask) -> list[LeftOut]:
+    return [
+        *list_stray_rows(table),
+        *list_rows(table, ~kept & ~table.stray, "duplicate", "is a match that another line has."),
+        *list_rows(table, kept & ~quoted.any(axis=1), "missing_price", "has no prices."),
+        *list_rows(table, kept & (quoted & ~is_line).any(axis=1), "not_a_line", _NO_LINE),
+    ]
 
 
 def _read_leads(table: Table, tennis: bool, market: FootballMarket) -> Floats:
@@ -150,6 +162,7 @@ def _read_leads(table: Table, tennis: bool, market: FootballMarket) -> Floats:
 def _settle(leads: Floats, outcome: Ints, outcomes: int) -> Ints:
     own = np.where(outcome == 0, leads, -leads)
     if outcomes == 3:
+        # A side must win by a goal, and the draw needs a lead of none.
         own = np.where(outcome == 1, 0.5 - abs(leads), own - 0.5)
     return np.where(np.isnan(own), NO_RESULT, settle_line(np.nan_to_num(own)))
 
@@ -164,6 +177,13 @@ def _name_events(days: Floats | None, sides: list[pl.Series], tennis: bool) -> l
     if days is not None:
         parts.insert(0, pl.lit(as_dates(days).cast(pl.String)))
     return pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series().to_list()
+
+
+def _name_handicaps(outcomes: Ints, home_lines: Floats) -> list[str]:
+    labels = _OUTCOMES[FootballMarket.ASIAN_HANDICAP]
+    own_lines = np.where(outcomes == 0, home_lines, -home_lines)
+    pairs = zip(outcomes.tolist(), own_lines.tolist(), strict=True)
+    return [f"{labels[outcome]} {line:+zg}" for outcome, line in pairs]
 
 
 def _name_markets(events: list[str], rows: Ints, lines: Floats) -> Names:

@@ -28,16 +28,20 @@ class Offers(NamedTuple):
     is_bet: Mask
 
 
-def value_offers(fair: FairPrices, rules: Rules) -> Offers:
+def value_offers(fair: FairPrices, rules: Rules, refunds: Floats | None = None) -> Offers:
+    """`refunds` are the shares of a stake that are expected back, by index in the input."""
     books = fair.books
     commissions = by_source(rules.commissions, books.quotes.sources, "commissions")
     usable = books.live[books.book] & ~np.isnan(fair.quote_probabilities)
     prices = np.array([books.back, books.lay])
     side, at = np.nonzero(usable & ~np.isnan(prices))
-    lay, odds, book, p = side == 1, prices[side, at], books.book[at], fair.quote_probabilities[at]
+    lay, odds = side == 1, prices[side, at]
+    book, p = books.book[at], fair.quote_probabilities[at]
     commission = commissions[books.source[book]]
     net = net_odds(odds, lay, commission)
     value = np.where(lay, 1 - p, p) * net - 1
+    if refunds is not None:
+        value *= 1 - refunds[books.rows[at]]
     # A source that is the whole fair price beats it only by the way its margin was removed.
     alone = fair.pooled & (fair.sources[books.market] == 1)
     is_bet = (value > rules.min_expected_value + ROUNDING) & ~(alone[book] & (value > ROUNDING))
@@ -57,7 +61,9 @@ def find_best(offers: Offers, among: Mask, cells: int) -> Ints:
 def order_seen(fair: FairPrices) -> tuple[Ints, Ints]:
     """Where each market and each cell first comes in the input."""
     books, end = fair.books, len(fair.books.quotes.markets.codes)
-    markets, cells = np.full(books.market_count, end), np.full(len(fair.probabilities) + 1, end)
+    markets = np.full(books.market_count, end)
+    # One more, for the cell -1.
+    cells = np.full(len(fair.probabilities) + 1, end)
     np.minimum.at(markets, books.quotes.markets.codes, np.arange(end))
     np.minimum.at(cells, fair.outcomes.cell, books.rows)
     return markets, cells[:-1]

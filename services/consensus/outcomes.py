@@ -48,16 +48,17 @@ def choose_outcomes(books: Books, weights: Floats, min_booksum: float) -> Outcom
     whole = books.live & (counts == books.total(named)) & (counts > 1)
     voters = np.flatnonzero(whole & (booksum >= min_booksum - FAIR))
 
-    sets = np.add.reduceat(_scramble(books.outcome) * priced, books.starts)[voters]
-    ballots = sets + _scramble(~books.market[voters])
+    sets = np.add.reduceat(np.where(priced, _scramble(books.outcome), 0), books.starts)[voters]
+    # Markets are numbered on from the outcomes, so that a ballot names its market too.
+    ballots = sets + _scramble(len(books.quotes.outcomes.keys) + books.market[voters])
     _, choice, votes = np.unique(ballots, return_inverse=True, return_counts=True)
     merits = votes[choice], counts[voters], weights[voters]
     chosen = np.zeros(len(counts), bool)
     chosen[voters[best_of_each(books.market[voters], *merits)]] = True
 
     market = books.market[books.book]
-    keys, members = market * len(books.quotes.outcomes.keys) + books.outcome, chosen[books.book]
-    members &= priced
+    keys = market * len(books.quotes.outcomes.keys) + books.outcome
+    members = chosen[books.book] & priced
     # A last key that no quote has gives every search somewhere to end.
     known = np.append(keys[members], np.iinfo(np.intp).max)
     cell = np.searchsorted(known, keys)
@@ -88,7 +89,8 @@ def _scramble(codes: Ints) -> Ints:
 def _explain_unpriced(books: Books, unpriced: Mask, booksum: Floats, min_booksum: float) -> None:
     """By the market's fullest book; or, if none has every price, by an unreadable one."""
     found = np.flatnonzero(unpriced[books.market])
-    best = found[best_of_each(books.market[found], booksum[found], ~books.live[found] * 1)]
+    unreadable = np.where(books.live[found], 0, 1)
+    best = found[best_of_each(books.market[found], booksum[found], unreadable)]
     spend(calls=10 * len(best))
     for book in best.tolist():
         error: BooksumError

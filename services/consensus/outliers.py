@@ -22,39 +22,45 @@ def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> 
     # Every rule below needs a source at least this far from the median.
     if not (abs(excess) > gap / 5).any():
         return
-    judged = outcomes.complete & books.live
-    # With an even number of sources, the median may lie between two camps.
-    split = np.zeros(books.market_count, bool)
-    split[outcomes.market[upper - lower > gap]] = True
+    before = _count_sources(books, outcomes)
 
-    def explain(at: int) -> str:
+    def explain_distance(at: int) -> str:
         return (
             f"It gives {books.name_outcome(at)} a probability of {p[at]:.3f}, where the median "
             f"of the sources is {median[outcomes.cell[at]]:.3f}. {_CAUSES}"
         )
 
+    def explain_swap(at: int) -> str:
+        return (
+            f"It gives {books.name_outcome(at)} a probability of {p[at]:.3f}, well ahead of an "
+            f"outcome that other sources find likelier. {_CAUSES}"
+        )
+
     far = abs(excess) > gap
     far[quotes] |= _is_slip(p[quotes], median[cell], gap)
-    far[quotes] |= (upper - lower > gap)[cell]
-    books.reject(far, AsideReason.OUTLIER, explain)
+    books.reject(far, AsideReason.OUTLIER, explain_distance)
+
     # A swap can leave a source just inside the gap. It then has one outcome well ahead of
     # another, where the middle sources have that other ahead.
     over, under = _find_extremes(books, excess)
-    lead = upper[outcomes.cell[under]] - lower[outcomes.cell[over]]
+    usual_lead = upper[outcomes.cell[under]] - lower[outcomes.cell[over]]
+    # With an even number of sources, the median may lie between two camps.
+    in_camps = (upper - lower > gap)[outcomes.cell[over]]
+    is_swap = (p[over] - p[under] > gap) & (usual_lead >= np.where(in_camps, 0, gap / 2))
     swapped = np.zeros(len(p), bool)
-    swapped[over] = (p[over] - p[under] > gap) & (lead > gap / 2)
-    books.reject(swapped, AsideReason.OUTLIER, explain)
+    swapped[over] = is_swap
+    books.reject(swapped, AsideReason.OUTLIER, explain_swap)
 
-    before, after = (
-        np.bincount(books.market[flags], minlength=books.market_count)
-        for flags in (judged, judged & books.live)
-    )
-    failed = np.flatnonzero(split | (after < np.maximum(np.minimum(before, 2), before / 2)))
-    spend(calls=5 * len(failed))
-    for market in failed.tolist():
+    # Of two sources or two camps, the one that is left may be the one that is wrong.
+    after = _count_sources(books, outcomes)
+    undecided = ((before > 0) & (after == 0)) | ((before == 2) & (after == 1))
+    undecided[books.market[books.book[over[is_swap & in_camps]]]] = True
+    spend(calls=5 * int(undecided.sum()))
+    for market in np.flatnonzero(undecided).tolist():
         problem = (
             f"Its {before[market]} sources disagree by more than outlier_gap ({gap:g}), and no "
-            "majority shows which are right. Look for swapped sides or stale prices."
+            "majority shows which are right. Look for swapped sides or stale prices, or raise "
+            "outlier_gap."
         )
         books.errors[market] = NoSolutionError("no_majority", problem)
 
@@ -66,16 +72,21 @@ def reject_far_offers(books: Books, partial: Mask, fair: Floats, gap: float) -> 
     edge = np.where(partial[books.book], np.fmax(back, lay), np.nan)
     # A margin hides part of a swap on one side, and adds it to the other.
     worst = np.fmin.reduceat(back, books.starts)[books.book]
+    swapped = (edge > 0) & (back - worst > 2 * gap)
+    slipped = partial[books.book] & _is_slip(1 / books.back, fair, gap)
     books.reject(
-        (edge > gap)
-        | (partial[books.book] & _is_slip(1 / books.back, fair, gap))
-        | ((edge > 0) & (back - worst > 2 * gap)),
+        (edge > gap) | swapped | slipped,
         AsideReason.OUTLIER,
         lambda at: (
             f"Its price for {books.name_outcome(at)} is {edge[at]:.3f} from the fair probability, "
             f"{fair[at]:.3f}. {_CAUSES}"
         ),
     )
+
+
+def _count_sources(books: Books, outcomes: Outcomes) -> Ints:
+    """For each market, the complete books that have not been set aside."""
+    return np.bincount(books.market[outcomes.complete & books.live], minlength=books.market_count)
 
 
 def _is_slip(p: Floats, usual: Floats, gap: float) -> Mask:
@@ -94,10 +105,10 @@ def _middle_values(values: Floats, cell: Ints, cells: int) -> tuple[Floats, Floa
 
 def _find_extremes(books: Books, excess: Floats) -> tuple[Ints, Ints]:
     """The quotes with the highest and the lowest excess, in each book that has any."""
-    ends = []
-    for extreme in (np.fmax, np.fmin):
+
+    def find(extreme: np.ufunc) -> Ints:
         reached = excess == extreme.reduceat(excess, books.starts)[books.book]
-        ends.append(
-            np.maximum.reduceat(np.where(reached, np.arange(len(excess)), -1), books.starts)
-        )
-    return ends[0][ends[0] >= 0], ends[1][ends[1] >= 0]
+        last = np.maximum.reduceat(np.where(reached, np.arange(len(excess)), -1), books.starts)
+        return np.asarray(last[last >= 0])
+
+    return find(np.fmax), find(np.fmin)

@@ -43,6 +43,8 @@ class QuoteTable:
     name_outcomes: Callable[[Ints], list[str]] | None = None
     # Whether a market has a name of its own, besides its event's.
     names_markets: bool = False
+    # On lines that can push, the share of each quote's stake that is expected back.
+    refunds: Floats | None = None
 
 
 def required_columns(columns: QuoteColumns) -> list[str]:
@@ -88,7 +90,7 @@ def read_quote_rows(table: Table, columns: QuoteColumns) -> QuoteTable:
         days=read_given_days(table, date, usable)[rows] if date else None,
         results=read_bet_results(table, result, usable)[rows] if result else None,
         closing=read_prices(table, [closing]).take(rows) if closing else None,
-        left_out=list_rows(table, table.stray, "stray_cells", "has more cells than the header."),
+        left_out=list_stray_rows(table),
         names_markets=bool(event) and len(parts) > 1,
     )
 
@@ -96,6 +98,10 @@ def read_quote_rows(table: Table, columns: QuoteColumns) -> QuoteTable:
 def list_rows(table: Table, wrong: Mask, reason: str, problem: str) -> list[LeftOut]:
     places = map(table.locate, np.flatnonzero(wrong).tolist())
     return [(None, None, reason, f"{quote(at.file)}, line {at.line} {problem}") for at in places]
+
+
+def list_stray_rows(table: Table) -> list[LeftOut]:
+    return list_rows(table, table.stray, "stray_cells", "has more cells than the header.")
 
 
 def _join(parts: list[Names]) -> Names:

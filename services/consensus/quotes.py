@@ -56,7 +56,7 @@ def by_source(values: Mapping[str, float], sources: Names, option: str) -> Float
         code = code_of.get(name_key(name))
         if code is None:
             known = ", ".join(map(quote, sources.spellings[:_SOURCES_SHOWN]))
-            more = ", …" * (len(sources.keys) > _SOURCES_SHOWN)
+            more = ", …" if len(sources.keys) > _SOURCES_SHOWN else ""
             problem = f"names {quote(name)}, which has no quote. The sources are {known}{more}."
             raise InvalidRequestError("unknown_source", problem, option)
         if not np.isnan(found[code]):

@@ -132,8 +132,9 @@ def list_set_aside(books: Books) -> list[SetAside]:
         return []
     rows, found = np.minimum.reduceat(books.rows, books.starts), np.flatnonzero(~books.live)
     found = found[np.argsort(rows[found])]
-    markets, sources = (names.spell(rows[found]) for names in books.quotes[:2])
-    causes = map(books.set_aside.__getitem__, found.tolist())
+    markets = books.quotes.markets.spell(rows[found])
+    sources = books.quotes.sources.spell(rows[found])
+    causes = [books.set_aside[book] for book in found.tolist()]
     return [SetAside(m, s, *cause) for m, s, cause in zip(markets, sources, causes, strict=True)]
 
 
@@ -159,12 +160,10 @@ def _list_markets(
     lengths, booksum = fair.outcomes.lengths[markets], sums[markets]
 
     p, odds = fair.probabilities[cells], offers.net_odds[best]
-    columns = p, 1 / p, odds, 1 / odds / booksum[row_numbers(lengths)]
-    probabilities, fair_odds, best_odds, stakes = (column.tolist() for column in columns)
-    outcomes, sources = (
-        quotes.outcomes.spell(cell_rows[cells]),
-        quotes.sources.spell(offers.row[best]),
-    )
+    probabilities, fair_odds, best_odds = p.tolist(), (1 / p).tolist(), odds.tolist()
+    stakes = (1 / odds / booksum[row_numbers(lengths)]).tolist()
+    outcomes = quotes.outcomes.spell(cell_rows[cells])
+    sources = quotes.sources.spell(offers.row[best])
     parts = map(slice, starts_of(lengths).tolist(), lengths.cumsum().tolist())
     names, counts = quotes.markets.spell(market_rows[markets]), fair.sources[markets].tolist()
     return [

@@ -7,6 +7,7 @@ import numpy as np
 from services.arrays import Floats, Ints, Mask
 from services.errors import BooksumError, quote
 from services.names import Names, gather_names
+from services.odds import Prices
 from services.records.record import NO_RESULT
 from services.settlement import BetResult
 from services.tables.cells.dates import read_days
@@ -75,6 +76,11 @@ def read_bet_results(table: Table, column: str, needed: Mask, void: Sequence[str
         problem = "which may be a push, since other rows spell a loss out. Write lost or push."
         table.refuse(zero & needed, column, "ambiguous_label", problem)
     return results
+
+
+def take_or_blank(prices: Prices, cells: Ints) -> Prices:
+    """The prices in those cells, and a blank for the cell -1."""
+    return prices._replace(numbers=np.append(prices.numbers, np.nan)).take(cells)
 
 
 def on_line(table: Table, row: int, error: BooksumError) -> BooksumError:

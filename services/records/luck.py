@@ -78,6 +78,7 @@ def _enumerate(events: _Events) -> _Progress:
     ends = np.append(events.starts[1:], len(events.returns))
     largest = events.returns[ends - 1]
     order = np.argsort(-largest, kind="stable")
+    # The most that the events after each can return.
     to_come = np.append(largest[order][::-1].cumsum()[-2::-1], 0)
     sums, chances, reached, work = np.zeros(1), np.ones(1), 0.0, 0
     for done, (event, rest) in enumerate(zip(order, to_come, strict=True)):
@@ -107,6 +108,7 @@ def _count_alike(events: _Events, among: Ints) -> tuple[_Events, Ints]:
     """Those events, with equal single bets given once, and how many copies each stands for."""
     lengths = np.diff(events.starts, append=len(events.returns))
     copies, singles = np.bincount(among, minlength=len(lengths)), among[lengths[among] == 1]
+    # As complex numbers, pairs sort far faster than as rows.
     bets = (events.returns + 1j * events.chances)[events.starts[singles]]
     _, firsts, counts = np.unique(bets, return_index=True, return_counts=True)
     copies[singles], copies[singles[firsts]] = 0, counts
@@ -130,7 +132,8 @@ def _invert(events: _Events, copies: Ints, needed: Floats) -> Floats:
     reach = np.sqrt(2 * _TAIL * variance) + 2 / 3 * _TAIL * returns.max()
     most = copies @ np.maximum.reduceat(returns, starts) + _TIE
     lowest, highest = max(mean - reach, 0), min(mean + reach, most)
-    tails, within = 1.0 * (needed <= lowest), (needed > lowest) & (needed <= highest)
+    tails = np.where(needed <= lowest, 1.0, 0.0)
+    within = (needed > lowest) & (needed <= highest)
     if within.any():
         x = needed[within]
         count = np.clip(_MOST_TERMS // len(returns), _FEWEST_FREQUENCIES, _MOST_FREQUENCIES)

@@ -15,5 +15,6 @@ class BetColumns:
     date_column: str = ""
     closing_probability_column: str = ""
     closing_odds_column: str = ""
+    expected_refund_column: str = ""
     group_column: str = ""
     void_values: Sequence[str] = ()

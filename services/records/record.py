@@ -31,6 +31,8 @@ class Record:
     commission: Floats
     closing_probability: Floats
     closing_odds: Prices
+    # The share of the stake that is expected back, on a line that can push; otherwise 0.
+    expected_refund: Floats
     # In any unit.
     times: Floats
     events: Names

@@ -67,11 +67,13 @@ def study_record(
     lay, commission, events = record.lay[rows], record.commission[rows], record.events.codes[rows]
     won, lost = SHARE_WON[record.results[rows]], SHARE_LOST[record.results[rows]]
     risked, net = liability(record.stakes[rows], odds, lay), net_odds(odds, lay, commission)
+    in_play = risked * (1 - record.expected_refund[rows])
     bets = _Settled(
-        np.where(events == record.events.blank, -1 - rows, events),
-        risked,
-        risked * unit_profit(won, lost, odds, lay, commission),
-        risked * (np.where(lay, 1 - closing, closing) * net - 1),
+        # A bet that names no event is one by itself.
+        events=np.where(events == record.events.blank, -1 - rows, events),
+        liability=risked,
+        profit=risked * unit_profit(won, lost, odds, lay, commission),
+        expected=in_play * (np.where(lay, 1 - closing, closing) * net - 1),
     )
     # A push stays a push, and a half result is a bet of half the stake.
     payouts = risked * net * (won + lost)

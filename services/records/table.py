@@ -1,6 +1,7 @@
 """A table with a row for each bet."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +24,25 @@ from services.tables.reading.table import Table
 from services.tables.text import as_text
 from services.tables.uploads import Files
 
-_OPTIONAL = "stake side commission event date closing_probability closing_odds group"
+
+class _Number(NamedTuple):
+    """What a column of numbers may hold."""
+
+    default: float
+    lowest: float
+    highest: float
+    rule: str
+    may_be_blank: bool = True
+
+
+_UNDER_ONE = 1 - 1e-9
+_NUMBERS = {
+    "stake": _Number(1, SMALLEST_STAKE, LARGEST_STAKE, "a stake is above 0", may_be_blank=False),
+    "commission": _Number(0, 0, _UNDER_ONE, "commission is a share: write 2% or 0.02"),
+    "closing_probability": _Number(np.nan, 0, 1, "a probability is from 0 to 1"),
+    "expected_refund": _Number(0, 0, _UNDER_ONE, "a refund is a share of the stake, under 1"),
+}
+_OPTIONAL = (*_NUMBERS, "side", "event", "date", "closing_odds", "group")
 _BACK, _LAY = ("back", "b"), ("lay", "l")
 # These say that something happened, and not whether that was good for the bettor.
 _YES_OR_NO = ("1", "0", "true", "false", "yes", "no", "y", "n", "winner", "loser")
@@ -36,7 +55,7 @@ def study_record_table(files: Files, columns: BetColumns, settings: Settings) ->
     table = Table(files, having([odds, result]))
     check_limit("max_recorded_bets", table.size, "rows", "files")
     table.require([odds, result], "Set odds_column and result_column.")
-    named = {f: find_column(table, getattr(columns, f"{f}_column"), f) for f in _OPTIONAL.split()}
+    named = {f: find_column(table, getattr(columns, f"{f}_column"), f) for f in _OPTIONAL}
     named["odds"] = odds
     ledger = Ledger(table.size, table.locate)
     ledger.drop(table.stray, DropReason.STRAY_CELLS)
@@ -50,27 +69,21 @@ def study_record_table(files: Files, columns: BetColumns, settings: Settings) ->
     if not named["stake"]:
         ledger.remarks.append("The table has no stake column, so each stake was taken as 1.")
 
-    def read(field: str, default: float, lowest: float, highest: float, rule: str) -> Floats:
-        if not (column := named[field]):
-            return np.full(table.size, default)
-        values = read_numbers(table, column, settled)
-        wrong = (values < lowest) | (values > highest) | (np.isnan(values) & (field == "stake"))
-        table.refuse(wrong & settled, column, "out_of_range", f"and {rule}.")
-        return np.where(np.isnan(values), default, values)
+    def read(field: str) -> Floats:
+        return _read_number(table, named[field], _NUMBERS[field], settled)
 
-    closing = Prices(np.full(table.size, np.nan))
+    closing_odds = Prices(np.full(table.size, np.nan))
+    if named["closing_odds"]:
+        closing_odds = read_prices(table, [named["closing_odds"]])
     record = Record(
         odds=read_prices(table, [odds]),
         results=results,
-        stakes=read("stake", 1.0, SMALLEST_STAKE, LARGEST_STAKE, "a stake is above 0"),
+        stakes=read("stake"),
         lay=lay,
-        commission=read("commission", 0.0, 0, 1 - 1e-9, "commission is a share: write 2% or 0.02"),
-        closing_probability=read(
-            "closing_probability", np.nan, 0, 1, "a probability is from 0 to 1"
-        ),
-        closing_odds=read_prices(table, [named["closing_odds"]])
-        if named["closing_odds"]
-        else closing,
+        commission=read("commission"),
+        closing_probability=read("closing_probability"),
+        closing_odds=closing_odds,
+        expected_refund=read("expected_refund"),
         times=_read_times(table, named["date"], settled),
         events=read_names(table, named["event"]),
         groups=read_names(table, named["group"]),
@@ -85,6 +98,17 @@ def study_record_table(files: Files, columns: BetColumns, settings: Settings) ->
     study = study_record(record, settings, ledger, place)
     source, warnings = table.source([odds], result), table.warnings + study.warnings
     return replace(study, source=source, warnings=warnings)
+
+
+def _read_number(table: Table, column: str, number: _Number, settled: Mask) -> Floats:
+    if not column:
+        return np.full(table.size, number.default, float)
+    values = read_numbers(table, column, settled)
+    wrong = (values < number.lowest) | (values > number.highest)
+    if not number.may_be_blank:
+        wrong |= np.isnan(values)
+    table.refuse(wrong & settled, column, "out_of_range", f"and {number.rule}.")
+    return np.where(np.isnan(values), number.default, values)
 
 
 def _refuse_blank_losers(table: Table, column: str, results: Ints) -> None:
@@ -111,7 +135,7 @@ def _read_lays(table: Table, column: str, stated: bool, settled: Mask) -> Mask:
                     f"The column {quote(title)} marks some bets as lays, and a lay read as a back "
                     "has the wrong profit. Set side_column."
                 )
-                raise InvalidFileError("missing_option", problem, "side_column")
+                raise InvalidFileError("required", problem, "side_column")
     return np.zeros(table.size, bool)
 
 

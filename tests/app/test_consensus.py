@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import skellam
 
 from tests.support import ROOT, codes
 
@@ -188,6 +189,8 @@ def test_a_bad_source_fails_alone(api, prices, reason):
         ({"a": (2.0,)}, "too_few_outcomes"),
         ({"a": (1.7, 2.25), "b": (2.25, 1.7)}, "no_majority"),
         ({"a": (1.7, 2.25), "b": (2.25, 1.7), "c": (1.7, 2.2), "d": (2.2, 1.7)}, "no_majority"),
+        ({"a": (1.5, 2.7), "b": (2.0, 1.85)}, "no_majority"),
+        ({"a": (1.1, 8), "b": (1.7, 2.25)}, "no_majority"),
         ({"a": (-145, 130)}, "unreadable"),
         ({"a": (1.1, 1.2)}, "all_set_aside"),
     ],
@@ -197,6 +200,25 @@ def test_a_bad_market_fails_alone(api, books, reason):
     result, clean = (api.ok("/consensus", quotes=q + quotes(HONEST)) for q in (bad, []))
     assert failures(result) == failures(api.ok("/consensus", quotes=bad)) == {"bad": reason}
     assert rounded(result | {"set_aside": [], "errors": []}) == rounded(clean)
+
+
+@pytest.mark.parametrize(
+    ("books", "set_aside"),
+    [
+        # Each is within the gap of their median, and they agree on the favourite.
+        ({"a": (1.5, 2.7), "b": (1.25, 4.2)}, []),
+        ({"a": (1.2, 5), "b": (1.5, 2.7), "c": (2.2, 1.7)}, ["a", "c"]),
+    ],
+)
+def test_sources_that_differ_without_a_swap_still_give_a_price(api, books, set_aside):
+    result = api.ok("/consensus", quotes=quotes(books))
+    assert list(aside(result)) == set_aside
+    assert result["markets"][0]["sources"] == len(books) - len(set_aside)
+
+
+def test_names_may_be_numbers(api):
+    (market,) = api.ok("/consensus", quotes=quotes({7: (2, 2)}, (10, 11), 2073))["markets"]
+    assert (market["market"], market["outcomes"]) == ("2073", ["10", "11"])
 
 
 def test_a_slipped_decimal_point_on_an_outsider_is_no_bet(api):
@@ -319,6 +341,33 @@ def test_lines_are_settled_by_halves(api):
     assert "line 6" in left["detail"]
     totals = api.ok("/consensus/file", files=upload(LINES), **options | {"market": "totals"})
     assert [r["result"] for r in rows_of(totals)][:4] == ["lost", "won", "won", "lost"]
+
+
+def test_a_line_that_can_push_is_valued_on_the_whole_stake(api):
+    options = {"market": "asian_handicap", "min_expected_value": -1, "method": "basic"}
+    table, study = backtest(api, upload(LINES), **options)
+    # The first match is a quarter line, on which a draw returns half.
+    home, away = np.hypot(0.125, 1.1) + np.array([0.125, -0.125])
+    lead = skellam(home, away)
+    bet, in_play = rows_of(table)[0], 1 - lead.pmf(0) / 2
+    assert float(bet["expected_refund"]) == pytest.approx(lead.pmf(0) / 2)
+    assert float(bet["expected_value"]) == pytest.approx(in_play * (0.5 * 0.9 - 0.5))
+    assert study["curve"]["expected"][0] == pytest.approx(in_play * (0.625 * 0.9 - 0.375))
+
+
+def test_expected_refunds_come_true(api, shared):
+    files = sorted((shared / "data/recent").glob("*.csv"))
+    options = {"market": "asian_handicap", "min_expected_value": -1, "output": "parquet"}
+    bets = pl.read_parquet(api.ok("/consensus/file", files=files, **options).content)
+    shares = {"push": 1.0, "half_won": 0.5, "half_lost": 0.5}
+    bets = bets.unique("event", keep="first").with_columns(
+        back=pl.col("result").replace_strict(shares, default=0, return_dtype=pl.Float64)
+    )
+    assert len(bets) > 4000
+    for _, line in bets.group_by("expected_refund"):
+        if len(line) > 100:
+            miss = line["back"] - line["expected_refund"]
+            assert abs(miss.mean()) <= 3.5 * miss.std() / len(line) ** 0.5
 
 
 def test_an_exchange_offers_no_bet_until_its_commission_is_known(api):

@@ -25,6 +25,7 @@ def study(odds, won, stakes=1.0, events=None, closing=np.nan):
         commission=np.zeros(n),
         closing_probability=np.ones(n) * closing,
         closing_odds=Prices(gaps),
+        expected_refund=np.zeros(len(odds)),
         times=gaps,
         events=blank if events is None else gather_names(list(map(str, events))),
         groups=blank,

@@ -1,0 +1,77 @@
+"""The columns of a table of value bets, under the names that `records` reads."""
+
+import numpy as np
+import polars as pl
+
+from services.arrays import Floats, Ints, first
+from services.consensus.fair import FairPrices
+from services.consensus.offers import Offers
+from services.consensus.quote_rows import QuoteTable
+from services.errors import InvalidFileError
+from services.records.cells import on_line
+from services.records.record import NO_RESULT
+from services.settlement import BetResult, BetSide
+from services.tables.cells.dates import as_dates
+
+
+def describe_bets(
+    found: QuoteTable,
+    fair: FairPrices,
+    at_close: FairPrices | None,
+    bets: Offers,
+    with_commission: bool,
+) -> list[pl.Series]:
+    """Which columns there are depends on the request, and not on which bets were found."""
+    quotes, rows = found.quotes, bets.row
+    texts = {"event": found.events.spell(rows)}
+    if found.names_markets:
+        texts["market"] = quotes.markets.spell(rows)
+    texts["outcome"] = (found.name_outcomes or quotes.outcomes.spell)(rows)
+    texts["source"] = quotes.sources.spell(rows)
+    if quotes.lay is not None:
+        texts["side"] = np.where(bets.lay, BetSide.LAY, BetSide.BACK).tolist()
+    numbers = {"odds": bets.odds}
+    if with_commission:
+        numbers["commission"] = bets.commission
+    numbers["probability"] = fair.probabilities[bets.cell]
+    numbers["expected_value"] = bets.expected_value
+    if found.refunds is not None:
+        numbers["expected_refund"] = found.refunds[rows]
+    days = np.full(len(rows), np.nan) if found.days is None else found.days[rows]
+    columns = [
+        as_dates(days).alias("date"),
+        *(pl.Series(name, cells, pl.String) for name, cells in texts.items()),
+        *(pl.Series(name, cells) for name, cells in numbers.items()),
+    ]
+    if found.results is not None:
+        results = _share_results(found, found.results, fair)[bets.cell]
+        # A lay ends the opposite way to a back.
+        own = np.where(bets.lay, len(BetResult) - 1 - results, results)
+        labels = pl.Series("result", [*(result.value for result in BetResult), None])
+        columns.append(labels.gather(np.where(results == NO_RESULT, len(BetResult), own)))
+    if at_close is not None:
+        chances = _closing_probabilities(fair, at_close)[rows]
+        columns.append(pl.Series("closing_probability", chances, nan_to_null=True))
+    return columns
+
+
+def _share_results(found: QuoteTable, by_quote: Ints, fair: FairPrices) -> Ints:
+    """The result of each cell, from whichever of its quotes give one."""
+    rows, cell = fair.books.rows, fair.outcomes.cell
+    results, shared = by_quote[rows], np.full(len(fair.probabilities) + 1, NO_RESULT)
+    np.maximum.at(shared, cell, results)
+    differs = (results != NO_RESULT) & (results != shared[cell]) & (cell >= 0)
+    if (at := first(differs)) is not None:
+        problem = "gives its outcome another result than a different line does."
+        error = InvalidFileError("conflicting_results", problem)
+        raise on_line(found.table, int(found.rows[rows[at]]), error)
+    return shared
+
+
+def _closing_probabilities(fair: FairPrices, at_close: FairPrices) -> Floats:
+    """By the quote's index in the input. NaN where a runner came or went before the close."""
+    books = at_close.books
+    same_field = (fair.outcomes.lengths == at_close.outcomes.lengths)[books.market[books.book]]
+    chances = np.full(len(books.quotes.markets.codes), np.nan)
+    chances[books.rows] = np.where(same_field, at_close.quote_probabilities, np.nan)
+    return chances
