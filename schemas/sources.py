@@ -141,10 +141,12 @@ class SourcesForm(ComparisonOptions, UploadForm):
     )
     rows_per_market: RowsPerMarket
     won_column: str = name_option("With a row for each selection, the column that says if it won.")
-    source_column: str = name_option("With a row for each source and event, its source.")
+    source_column: str = name_option("If each source has its own rows, the row's source.")
+    outcome_column: str = name_option("With a row for each source and selection, its selection.")
+    odds_column: str = name_option("With `outcome_column`, the selection's price.")
     odds_columns: Many[str] = names_option("With `source_column`, each outcome's price.")
     probability_column: str = name_option(
-        "With `source_column`, the probability of the first of two outcomes."
+        "With `source_column`, the probability of the selection, or of the first of two outcomes."
     )
     event_column: Many[str] = names_option(
         "The columns that name an event. Of its rows from one source, only the last counts."
@@ -157,6 +159,4 @@ class SourcesForm(ComparisonOptions, UploadForm):
     date_order: DayOrMonth
 
     def source_columns(self) -> SourceColumns:
-        return SourceColumns(
-            self.sources, self.probability_sources, self.source_column, self.date_column
-        )
+        return SourceColumns(**{name: vars(self)[name] for name in SourceColumns.__annotations__})

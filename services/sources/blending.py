@@ -43,7 +43,8 @@ class _Failures(dict[int, BatchError]):
             return
         spend(calls=20)
         e = error.in_list(*source.path, row)
-        e = source.blame(e, *e.path) if e.is_sentence else e
+        if e.is_sentence:
+            e = source.blame(e, *e.path)
         what = f"values in its errors, counting {_VALUES_IN_AN_ERROR} for each"
         check_limit("max_values", _VALUES_IN_AN_ERROR * (len(self) + 1), what, advice=e.detail)
         self[row] = BatchError(row, e.code, e.detail, e.pointer, e.reason, e.shown_value)

@@ -14,6 +14,7 @@ class SourceColumns:
     sources: Sequence[str] = ()
     probability_sources: Sequence[str] = ()
     source_column: str = ""
+    outcome_column: str = ""
     date_column: str = ""
 
     def find_odds(self, names: Sequence[str]) -> list[bool]:

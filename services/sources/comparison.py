@@ -53,7 +53,8 @@ def compare_sources(evidence: Evidence, plan: ComparisonPlan) -> SourceCompariso
     ]
     warnings += _check_directions(sample, evidence.forecasters, plan.alpha)
     scores = _score(sample, pricings, intercepts, ledger.kept, plan.alpha)
-    scores = scores if evidence.ordered else [replace(score, rps=None) for score in scores]
+    if not evidence.ordered:
+        scores = [replace(score, rps=None) for score in scores]
     outcomes = _label_outcomes(sample, evidence.outcomes)
     labels = outcomes[1:] if intercepts else []
     blend = fit_blend(sample, labels, _hold_out(evidence, plan.holdout), warnings)
@@ -115,8 +116,10 @@ def _score(
 
 def _label_outcomes(sample: Sample, given: Sequence[str]) -> list[str]:
     """Empty unless every market has the same few outcomes, as matches do and races do not."""
-    after_first = count_intercepts(sample.lengths, True)
-    return list(given or (f"outcome {i}" for i in range(after_first + 1))) if after_first else []
+    after_first = count_intercepts(sample.lengths, positions_matter=True)
+    if not after_first:
+        return []
+    return list(given) or [f"outcome {index}" for index in range(after_first + 1)]
 
 
 def _hold_out(evidence: Evidence, share: float) -> Mask:
@@ -125,7 +128,8 @@ def _hold_out(evidence: Evidence, share: float) -> Mask:
     n = int(kept.sum())
     order = np.arange(n) if evidence.days is None else evidence.days[kept].argsort(kind="stable")
     held_out = np.zeros(n, bool)
-    held_out[order[n - max(round(share * n), int(share > 0)) :]] = True
+    if share > 0:
+        held_out[order[-max(round(share * n), 1) :]] = True
     return held_out
 
 

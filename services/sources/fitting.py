@@ -41,9 +41,12 @@ def fit_blend(
     found = _maximise(model, sample, intercepts)
     if found is None or found.covariance is None:
         raise NotEstimableError("separation", _explain_separation(sample, intercepts))
+    # The holdout builds models as large as this one.
     del model
     values, errors = found.coefficients.tolist(), np.sqrt(np.diag(found.covariance)).tolist()
-    nulls = [0.0] * intercepts + ([1.0] if len(sample.names) == 1 else [0.0] * len(sample.names))
+    # A lone source is tested for bias, and each of several for adding anything.
+    null_exponent = 1.0 if len(sample.names) == 1 else 0.0
+    nulls = [0.0] * intercepts + [null_exponent] * len(sample.names)
     estimates = list(map(estimate, [*labels, *sample.names], values, errors, nulls))
     holdout = _score_holdout(sample, intercepts, held_out) if held_out.any() else None
     if held_out.any() and holdout is None:
@@ -59,7 +62,7 @@ def _maximise(model: ConditionalLogit, sample: Sample, intercepts: int) -> Maxim
     sources = len(sample.names)
     spend(10 * sample.chances.size, calls=1000)
     mean = np.append(np.zeros(intercepts), np.full(sources, 1 / sources))
-    return model.fit(mean) or model.fit(0 * mean)
+    return model.fit(mean) or model.fit(np.zeros(len(mean)))
 
 
 def _score_holdout(sample: Sample, intercepts: int, held_out: Mask) -> BlendHoldout | None:

@@ -78,7 +78,10 @@ def build_sample(
     results, settled = np.nan_to_num(evidence.results).astype(int), ledger.kept
     table, pricings = np.empty((len(forecasters), lengths.sum())), {}
     # Odds come first: where they show that the winner was withdrawn, a forecast of 0 is no fault.
-    for index, source in sorted(enumerate(forecasters), key=lambda pair: not pair[1].gives_odds):
+    with_odds = [index for index, source in enumerate(forecasters) if source.gives_odds]
+    without = [index for index, source in enumerate(forecasters) if not source.gives_odds]
+    for index in with_odds + without:
+        source = forecasters[index]
         markets = source.read(terms.format)
         ledger.drop(source.lengths < 2, DropReason.MISSING_PRICE)
         if not source.gives_odds or terms.format is OddsFormat.PROBABILITY:

@@ -36,8 +36,9 @@ def _rank(scores: list[SourceScores], losses: Floats, alpha: float) -> list[str]
         return [f"{name} has {loss}."]
     # The best was picked after the results, so any pair might have been the one tested.
     level = alpha / comb(len(scores), 2)
-    clear = {scores[i].name: paired_difference(losses[i] - losses[best])[2] < level for i in others}
-    beaten, close = ([n for n in clear if clear[n] == flag] for flag in (True, False))
+    p_values = {scores[i].name: paired_difference(losses[i] - losses[best])[2] for i in others}
+    beaten = [other for other, p_value in p_values.items() if p_value < level]
+    close = [other for other in p_values if other not in beaten]
     if not beaten:
         return [f"No source is clearly best: {name} leads, with {loss}, but that could be chance."]
     sentences = [f"{name} predicts best, with {loss}.", f"It is clearly ahead of {_join(beaten)}."]
@@ -70,10 +71,12 @@ def _describe_lone(exponent: Estimate, alpha: float) -> list[str]:
 
 
 def _describe_holdout(holdout: BlendHoldout, fitted: str, alpha: float) -> str:
-    verdict = "was not clearly better or worse"
-    if holdout.p_value < alpha:
-        verdict = "did better" if holdout.log_loss_difference < 0 else "did worse"
-    advice = " Do not use the recipe." if verdict == "did worse" else ""
+    if holdout.p_value >= alpha:
+        verdict, advice = "was not clearly better or worse", ""
+    elif holdout.log_loss_difference < 0:
+        verdict, advice = "did better", ""
+    else:
+        verdict, advice = "did worse", " Do not use the recipe."
     return (
         f"On the last {holdout.n:,} markets, {fitted} fitted to the earlier ones {verdict} than "
         f"{quote(holdout.baseline)} alone ({format_p(holdout.p_value)}).{advice}"

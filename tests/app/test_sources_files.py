@@ -22,6 +22,14 @@ STACKED = [
 SELECTIONS = [
     [i, day, int(won == j), odds[j], p[j]] for i, day, won, odds, p in MATCHES for j in range(3)
 ]
+QUOTES = [
+    [i, day, "HDA"[j], name, prices[j], int(won == j)]
+    for i, day, won, *both in MATCHES
+    for name, prices in zip(("B365", "mine"), both, strict=True)
+    for j in range(3)
+]
+SHUFFLED = [QUOTES[i] for i in np.random.default_rng(1).permutation(len(QUOTES))]
+QUOTES_HEADER = "id,Date,side,who,price,won"
 WIDE_HEADER = "Date,HomeTeam,AwayTeam,FTR,B365H,B365D,B365A,p1,px,p2"
 STACKED_HEADER = "id,Date,result,who,H,D,A"
 MODEL = {"probability_sources": "mine"}
@@ -31,6 +39,13 @@ BY_ROW = MODEL | {
     "event_column": "id",
     "odds_columns": ["H", "D", "A"],
     "result_column": "result",
+}
+BY_QUOTE = MODEL | {
+    "source_column": "who",
+    "market_column": "id",
+    "outcome_column": "side",
+    "odds_column": "price",
+    "won_column": "won",
 }
 
 
@@ -58,6 +73,11 @@ def as_json(api, **options):
             MODEL | {"sources": ["B365", "mine"], "market_column": "id", "won_column": "won"},
             False,
         ),
+        (
+            [table(QUOTES_HEADER, SHUFFLED[:900]), table(QUOTES_HEADER, SHUFFLED[900:])],
+            BY_QUOTE,
+            False,
+        ),
     ],
 )
 def test_every_shape_in_any_order_gives_the_answer_of_json(api, files, options, intercepts):
@@ -78,6 +98,22 @@ def test_one_column_is_the_probability_of_yes(api):
     assert beside["sources"][0]["log_loss"] == approx(expected)
     assert stacked["recipe"] == beside["recipe"]
     assert "taken to be in date order" in stacked["summary"]
+
+
+def test_stacked_selections_may_be_missing_revised_or_void(api):
+    rows = [[9, DAYS[9], "H", "B365", 50, ""], *map(list, QUOTES[1:])]
+    rows[6][-1] = "void"
+    rows[12:18] = [[*row[:-1], 0] for row in rows[12:18]]
+    found = api.ok(PATH, files=[table(QUOTES_HEADER, rows)], void_values="void", **BY_QUOTE)
+    assert (found["n"], drops(found)["void"], drops(found)["no_single_winner"]) == (N - 3, 1, 1)
+    expected = -np.log((MINE / MINE.sum(axis=1, keepdims=True))[range(N), RESULTS])[3:].mean()
+    assert found["sources"][1]["log_loss"] == approx(expected)
+    assert "1 rows that a later row" in found["summary"]
+
+    files = [table(QUOTES_HEADER, [*QUOTES, [*QUOTES[0][:-1], 1 - QUOTES[0][-1]]])]
+    assert "another result" in api.refused("invalid_file", PATH, files=files, **BY_QUOTE)
+    unnamed = BY_QUOTE | {"outcome_column": ""}
+    assert "needs outcome_column" in api.refused("invalid_request", PATH, files=files, **unnamed)
 
 
 def test_a_stacked_source_may_skip_or_revise_an_event(api):

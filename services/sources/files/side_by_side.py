@@ -22,9 +22,12 @@ from services.tables.layouts.published import Bookmaker
 from services.tables.options import Columns
 from services.tables.reading.sheet import having
 from services.tables.reading.table import Table
+from services.tables.results import LayoutName
 from services.tables.text import as_key
 from services.tables.uploads import Files
 
+# A name and its columns, as a `Bookmaker` is too.
+_Source = tuple[str, list[str]]
 _FULL_ENOUGH = 0.9
 _ADVICE = (
     "With a row for each market, give each of sources as name=column,column. With a row for each "
@@ -40,7 +43,7 @@ def read_selections_table(files: Files, columns: Columns, named: SourceColumns) 
     columns.need("market_column rows_per_market", kind)
     if not names:
         problem = f"A table {kind} also needs sources, the columns of prices or probabilities."
-        raise InvalidRequestError("missing_option", problem, "sources")
+        raise InvalidRequestError("required", problem, "sources")
     check_names(names, "sources")
     table = Table(files, having([*columns.market_column, *names]))
     table.require(names)
@@ -63,16 +66,9 @@ def read_markets_table(files: Files, columns: Columns, named: SourceColumns) -> 
     listed = [column for _, own in entries for column in own]
     table = Table(files, having(listed) if listed else published.is_published_header)
     table.require(listed)
-    layout, chosen = published.recognise(table, listed), []
-    if not entries or not all(own for _, own in entries):
-        bookmakers = published.list_bookmakers(table, layout, columns.market)
-        if not bookmakers:
-            raise published.unrecognised(table, _ADVICE)
-        prefixes = [name for name, own in entries if not own]
-        chosen = [published.choose_bookmaker(table, bookmakers, prefix) for prefix in prefixes]
-        chosen = chosen or _choose_bookmakers(table, bookmakers)
-    each = iter(chosen)
-    sources = [entry if entry[1] else next(each) for entry in entries] or list(chosen)
+    layout = published.recognise(table, listed)
+    sources = _find_columns(table, layout, columns, entries)
+    chosen = [source for source in sources if isinstance(source, Bookmaker)]
     names = [name for name, _ in sources]
     check_names(names, "sources")
     odds = named.find_odds(names)
@@ -97,13 +93,30 @@ def read_markets_table(files: Files, columns: Columns, named: SourceColumns) -> 
     return reading
 
 
-def _split(source: str) -> tuple[str, list[str]]:
+def _split(source: str) -> _Source:
     name, equals, listed = source.partition("=")
     own = [column.strip() for column in listed.split(",")] if equals else []
     if not (name.strip() and all(own)) or len(set(map(as_key, own))) < len(own):
         problem = f"has {quote(source)}. Write a name, = and its different columns: book=H,D,A."
         raise InvalidRequestError("bad_source", problem, "sources")
     return name.strip(), own
+
+
+def _find_columns(
+    table: Table, layout: LayoutName | None, columns: Columns, entries: list[_Source]
+) -> list[_Source]:
+    """An entry without columns is a bookmaker's prefix. With no entries, the table decides."""
+    if entries and all(own for _, own in entries):
+        return entries
+    bookmakers = published.list_bookmakers(table, layout, columns.market)
+    if not bookmakers:
+        raise published.unrecognised(table, _ADVICE)
+    if not entries:
+        return list(_choose_bookmakers(table, bookmakers))
+    return [
+        (name, own) if own else published.choose_bookmaker(table, bookmakers, name)
+        for name, own in entries
+    ]
 
 
 def _choose_bookmakers(table: Table, bookmakers: list[Bookmaker]) -> list[Bookmaker]:
@@ -113,11 +126,11 @@ def _choose_bookmakers(table: Table, bookmakers: list[Bookmaker]) -> list[Bookma
     if not full:
         prefixes = ", ".join(bookmaker.prefix for bookmaker in bookmakers)
         problem = f"No bookmaker prices 90% of the rows. Choose sources from: {prefixes}."
-        raise InvalidRequestError("missing_option", problem, "sources")
+        raise InvalidRequestError("required", problem, "sources")
     return [bookmaker for bookmaker in full if not bookmaker.pooled] or full
 
 
-def _count_outcomes(sources: Sequence[tuple[str, list[str]]], odds: list[bool]) -> int:
+def _count_outcomes(sources: Sequence[_Source], odds: list[bool]) -> int:
     outcomes = max(2, *(len(own) for _, own in sources))
     for (name, own), gives_odds in zip(sources, odds, strict=True):
         if len(own) != outcomes and (gives_odds or outcomes > 2):
