@@ -32,7 +32,7 @@ def trace_curve(p: Floats, linear: Regression, spline: Regression | None, alpha:
 def bias_ranges(curve: Curve) -> list[BiasRange]:
     p = curve.probability
     gaps = abs((curve.linear if curve.spline is None else curve.spline) - p)
-    sides = ((curve.lower > p).astype(int) - (curve.upper < p)).tolist()
+    sides = np.select([curve.lower > p, curve.upper < p], [1, -1], 0).tolist()
     ranges = []
     for side, run in groupby(range(len(p)), sides.__getitem__):
         if side:

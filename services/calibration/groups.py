@@ -31,14 +31,15 @@ def split_rows(labels: Labels, kept: Mask) -> dict[str, Ints]:
 def fit_groups(
     p: Floats, y: Floats, groups: dict[str, Ints], alpha: float
 ) -> tuple[list[GroupFit], Test | None, list[Notice]]:
-    x, averaged = log_odds_against(p), (-np.log(np.where(y == 1, p, 1 - p)), p, y, p * (1 - p))
+    x, losses, variances = log_odds_against(p), -np.log(np.where(y == 1, p, 1 - p)), p * (1 - p)
     entries, fits, left_out = [], {}, {}
     for label, rows in groups.items():
         try:
             fits[label] = fit_logit(y[rows], x[rows], None, None, alpha).fit
         except NotEstimableError as error:
             left_out[label] = error.problem
-        loss, mean, frequency, variance = (float(v[rows].mean()) for v in averaged)
+        means = (float(values[rows].mean()) for values in (losses, p, y, variances))
+        loss, mean, frequency, variance = means
         std_error = (variance / len(rows)) ** 0.5
         entries.append(
             GroupFit(label, len(rows), fits.get(label), loss, mean, frequency, std_error)

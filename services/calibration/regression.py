@@ -106,7 +106,7 @@ class Design:
             log_likelihood=float(log_likelihood),
             coefficients=list(map(estimate, self.names, values.tolist(), errors, null.tolist())),
             knots=None if self.knots is None else self.knots.tolist(),
-            overall=wald(int(free_intercept), len(gap)),
+            overall=wald(1 if free_intercept else 0, len(gap)),
             nonlinear=wald(2, first_covariate) if self.spline_size else None,
             joint=wald(first_covariate, len(gap)) if len(gap) > first_covariate else None,
         )

@@ -67,10 +67,10 @@ class Study:
                 )
             self._warn(_REVERSED)
         spline = self._attempt("spline", x, bent=True, covariates=None)
-        covariates, full = (
-            self._attempt(name, x, bent, self._covariates) if self._covariates else None
-            for name, bent in (("covariates", False), ("full", True))
-        )
+        covariates = full = None
+        if self._covariates:
+            covariates = self._attempt("covariates", x, bent=False, covariates=self._covariates)
+            full = self._attempt("full", x, bent=True, covariates=self._covariates)
         by_group, stability = self._fit_groups(p)
         fits = Fits(
             linear=linear.fit,

@@ -22,12 +22,13 @@ def reach_verdict(
     ratio = chi_square(2 * (fit.log_likelihood + fit.n * log_loss), fit.overall.df, alpha)
     with_covariates = fits.full or fits.covariates
     joint = with_covariates.joint if with_covariates else None
-    tests = 1 + bool(joint) + bool(fits.stability)
+    others = [test for test in (joint, fits.stability) if test]
+    tests = 1 + len(others)
     # Near separation, standard errors outgrow the estimates and Wald's test misses a gross bias.
     # A hundredth of the level is spent on catching that with the likelihood ratio.
     wald_missed = ratio.p_value < alpha / 100 and fit.overall.p_value * tests >= alpha
     shape = ratio if wald_missed else fit.overall
-    p_value = min(tests * min(test.p_value for test in (shape, joint, fits.stability) if test), 1.0)
+    p_value = min(tests * min(test.p_value for test in (shape, *others)), 1.0)
     rejected = p_value < alpha
     bias = bias_ranges(curve) if rejected else []
 

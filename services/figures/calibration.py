@@ -1,5 +1,7 @@
 """Koning and Zijm's Figure 1: each method's linear and spline fit against the 45° line."""
 
+from math import ceil
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -96,7 +98,7 @@ def _draw_groups(pair: list[Axes], report: Report, alpha: float) -> None:
     check_limit("max_groups", len(groups), "groups", "reports")
     gaps = [(100 * (g.frequency - g.mean_probability), 100 * g.std_error) for g in groups]
     slopes = [_slope(group.linear) for group in groups]
-    named = range(0, len(groups), -(-len(groups) // _MOST_LABELS))
+    named = range(0, len(groups), ceil(len(groups) / _MOST_LABELS))
     labels = _abbreviate([groups[place].group for place in named])
     for axes, pairs, null in zip(pair, (gaps, slopes), (0, -1), strict=True):
         (values, errors), places = np.array(pairs).T, np.arange(len(groups))

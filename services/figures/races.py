@@ -134,8 +134,15 @@ def _draw_check(
     axes.set(title=title, xscale="log", xlabel="The model's probability")
     axes.margins(y=0.15)
     low, high = axes.get_xlim()
-    digits = (1,) if high > 300 * low else (1, 3) if high > 50 * low else (1, 2, 5)
+    digits = _choose_digits(high / low)
     ticks = [digit * 10.0**power for power in range(-10, 1) for digit in digits]
     axes.set_xticks([tick for tick in ticks if low <= tick <= high])
     axes.xaxis.set_major_formatter(FuncFormatter(lambda chance, _: f"{100 * chance:g}%"))
     axes.xaxis.set_minor_locator(NullLocator())
+
+
+def _choose_digits(span: float) -> list[int]:
+    """The first digits of a log axis's ticks: the more it spans, the fewer."""
+    if span > 300:
+        return [1]
+    return [1, 3] if span > 50 else [1, 2, 5]

@@ -10,7 +10,9 @@ from services.records.summary import describe_luck, describe_return
 
 @draw.register
 def draw_record(study: RecordStudy) -> Figure:
-    rows, curve = describe_rows(study.n, "bets", study.source), study.curve
+    rows, curve = describe_rows(study.n, "bets", study.source, name_columns=False), study.curve
+    if 0 < study.closing_n < study.n:
+        rows += f"; {study.closing_n:,} with a closing price"
     figure, [[axes]] = lay_out("A record of bets", rows, 1, 1, panel=(7.0, 3.3), left=0.9)
     axes.axhline(0, color=GREY, linewidth=0.6)
     bets = [0, *curve.bets]

@@ -99,14 +99,16 @@ def plain(text: str, length: int = 24) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 
 
-def describe_rows(count: int, what: str, source: Source | None) -> str:
+def describe_rows(count: int, what: str, source: Source | None, name_columns: bool = True) -> str:
     """How many rows a figure rests on and, for an upload, their files and columns."""
     words = f"{count:,} {what}"
     if source and source.files:
         first, last = (plain(source.files[i].name, 30) for i in (0, -1))
-        many = len(source.files) > 1
-        words += f" in {len(source.files)} files, {first} to {last}" if many else f" in {first}"
-        if 0 < len(source.odds_columns) <= 4:
+        if len(source.files) > 1:
+            words += f" in {len(source.files)} files, {first} to {last}"
+        else:
+            words += f" in {first}"
+        if name_columns and 0 < len(source.odds_columns) <= 4:
             words += f"; from {', '.join(source.odds_columns)}"
     return words
 
