@@ -47,6 +47,19 @@ def table(markets, count):
     )
 
 
+def quotes(markets, count):
+    """A row for each selection and source."""
+    results = winners(markets).tolist()
+    rows = (
+        [market, source["name"], outcome, price, "W" if outcome == results[market] else "L"]
+        for source in books(markets, count)
+        for (market, outcome), price in np.ndenumerate(source["odds"])
+    )
+    titles = ["market", "source", "outcome", "odds", "won"]
+    columns = {f"{title}_column": title for title in titles}
+    return as_form("/calibrate/sources/file", [inputs.as_csv([titles, *rows])], **columns)
+
+
 def ratios(ours, peer):
     request = comparison(10_000, 5)
     found, expected = ask(ours, request), ask(peer, request)
@@ -69,6 +82,11 @@ def sweep(server):
         lambda n: comparison(2000, n, 12),
     )
     yield "`/calibrate/sources/file`, 3 sources, rows", markets, lambda n: table(n, 3)
+    yield (
+        "`/calibrate/sources/file`, a row for each quote, markets",
+        markets,
+        lambda n: quotes(n, 3),
+    )
     yield "`/blend`, 2 sources, markets", (1, 1000, 100_000), blend
 
 
