@@ -13,6 +13,7 @@ from services.job import check_limit
 from services.margins import Method
 from services.ordering import RaceCard
 from services.staking import Bet, Event, SlateStakes, Stakes, Staking, Tote
+from services.staking.mistakes import MAX_EXPECTED_VALUE
 from services.staking.slate import in_event
 from services.staking.tote import TOTALLED, PoolTotals
 
@@ -21,6 +22,7 @@ publish(SlateStakes, "SlateResponse")
 
 Money = Annotated[Number, Field(ge=1e-6, le=1e15)]
 _FOR_ODDS = "method gross_margin beta min_booksum max_booksum"
+_OF_A_METHOD = {"beta", "gross_margin"}
 _TOTAL_FIELDS: dict[str, Any] = {
     pool.value: (Money | None, option(None, f"The money in the {pool} pool.")) for pool in TOTALLED
 }
@@ -59,8 +61,9 @@ class EventOptions(Schema):
         0.98, "Refuse odds whose booksum is under this: a missing runner reads as an edge.", gt=0
     )
     max_expected_value: Number = option(
-        10.0,
-        "Refuse a bet whose expected profit on a unit is over this, as a likely mistake.",
+        MAX_EXPECTED_VALUE,
+        "Refuse a bet whose expected profit on a unit is over this, as a likely mistake. Stating "
+        "it also allows prices that look as if they were on the wrong runners.",
         gt=0,
     )
 
@@ -74,10 +77,14 @@ class EventFields(EventOptions):
     def event(self, name: str | None = None, **shared: Any) -> Event:
         """`shared` are options that apply where this event has not set its own."""
         check_source(self, _FOR_ODDS)
-        unset = {key: value for key, value in shared.items() if key not in self.model_fields_set}
+        stated = {key for key in self.model_fields_set if getattr(self, key) is not None}
+        if self.method and self.method != shared.get("method", self.method):
+            stated |= _OF_A_METHOD
+        unset = {key: value for key, value in shared.items() if key not in stated}
         own = self.model_copy(update=unset) if unset else self
         card = RaceCard(own.odds, own.probabilities, own.method, own.terms(), own.scratched)
-        return Event(card, own.model, own.bets, own.max_expected_value, name)
+        most = own.max_expected_value if "max_expected_value" in own.model_fields_set else None
+        return Event(card, own.model, own.bets, most, name)
 
 
 class StakeRequest(EventFields):

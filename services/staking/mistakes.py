@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from math import isclose
 
+import numpy as np
+
 from services.arrays import Floats
 from services.errors import InvalidRequestError
 from services.ordering.model import OrderModel
@@ -12,6 +14,9 @@ from services.staking.bets import Bet, BetPool
 
 # The runner and odds of bets to win, by their index in the request.
 WinPrices = dict[int, tuple[int, float]]
+MAX_EXPECTED_VALUE = 10.0
+# An edge that is too good to be true, and one that a real difference of opinion can give.
+_STRANGE_EDGE, _ORDINARY_EDGE = 1.0, 0.25
 # A withdrawal of more than this much of the book cuts the other prices.
 _LARGE_WITHDRAWAL = 0.05
 # Totes round their odds, and pay a minimum.
@@ -116,6 +121,34 @@ def check_prices(race: Race, bets: Sequence[Bet], odds: Sequence[float], live: l
         _check_repriced(race, backs | each_ways)
     if lays:
         _check_lays(race, bets, backs, lays)
+
+
+def check_numbering(
+    race: Race, bets: Sequence[Bet], odds: Sequence[float], live: list[int]
+) -> None:
+    """Refuse a huge edge if every win price would be ordinary on runners numbered another way."""
+    on_winner = [i for i in live if bets[i].pool in (BetPool.WIN, BetPool.EACH_WAY)]
+    named = [runner for i in on_winner for runner in bets[i].runners or ()]
+    if len(set(named)) < 2:
+        return
+    runners, prices = np.array(named), np.array([odds[i] for i in on_winner])
+    # What a backer gets back. It is a layer's edge when it is small.
+    fair = race.win[runners] * prices
+    gains = np.where([bets[i].side == BetSide.LAY for i in on_winner], 1 / fair, fair)
+    if gains.max() <= 1 + _STRANGE_EDGE:
+        return
+    for meant, cause in (
+        (runners - 1, "Runners are numbered from 0, and these seem to be numbered from 1."),
+        (len(race.win) - 1 - runners, "The outcomes seem to be in the reverse order."),
+    ):
+        if meant.min() >= 0 and (abs(race.win[meant] * prices - 1) <= _ORDINARY_EDGE).all():
+            worst = int(gains.argmax())
+            problem = (
+                f"is at {prices[worst]:g} on runner {runners[worst]}, whose fair odds are "
+                f"{prices[worst] / fair[worst]:.3g}, and that price suits runner {meant[worst]}. "
+                f"{cause} If the edge is real, state max_expected_value."
+            )
+            raise InvalidRequestError("wrong_runner", problem, "bets", on_winner[worst])
 
 
 def _is_win_price(race: Race, runner: int, odds: float) -> bool:

@@ -9,7 +9,7 @@ from services.arrays import Floats
 from services.margins.method import Method
 from services.notices import Notice, WarningCode
 from services.ordering.model import OrderModel
-from services.staking.mistakes import check_edge
+from services.staking.mistakes import MAX_EXPECTED_VALUE, check_edge
 from services.staking.optimiser import Objective, best_stakes
 from services.staking.payoffs import Payoffs
 from services.staking.slip import Slip
@@ -66,7 +66,7 @@ class Staking(NamedTuple):
 def check_edges(slip: Slip, expected_values: Floats) -> None:
     event = slip.event
     for index, value in zip(slip.live, expected_values.tolist(), strict=False):
-        check_edge(event.bets[index], index, value, event.max_expected_value)
+        check_edge(event.bets[index], index, value, event.max_expected_value or MAX_EXPECTED_VALUE)
 
 
 def report(slip: Slip, payoffs: Payoffs | None, money: Floats) -> EventStakes:

@@ -9,6 +9,7 @@ import numpy as np
 from services.arrays import Floats
 from services.errors import BooksumError, InvalidRequestError
 from services.job import check_limit
+from services.names import name_key
 from services.notices import Notice, WarningCode
 from services.staking.matrices import stored
 from services.staking.payoffs import Payoffs, find_payoffs, plan_payoffs
@@ -96,7 +97,7 @@ def _find_all_payoffs(slips: Sequence[Slip]) -> dict[int, Payoffs]:
 def _check_names(events: Sequence[Event]) -> None:
     seen: dict[str, int] = {}
     for index, event in enumerate(events):
-        name = (event.name or "").strip().casefold()
+        name = name_key(event.name or "")
         if name and (earlier := seen.setdefault(name, index)) != index:
             problem = (
                 f"and so is that of events[{earlier}]. Events are taken to be independent, so one "
@@ -113,10 +114,9 @@ def _warnings(slips: Sequence[Slip], payoffs: dict[int, Payoffs]) -> list[SlateN
         simulated = index in payoffs and payoffs[index].simulated
         for notice in slip.warnings() + ([SIMULATED] if simulated else []):
             found.setdefault(notice, []).append(index)
-    # Two-way markets are often priced alike, and so are fields of equals. Others seldom are.
     alike: dict[bytes, list[int]] = {}
     for index, slip in enumerate(slips):
-        if not slip.event.name and len(set(slip.race.win.tolist())) > 2:
+        if not slip.event.name and _is_distinctive(slip):
             alike.setdefault(slip.race.win.tobytes(), []).append(index)
     if twins := sorted(index for group in alike.values() if len(group) > 1 for index in group):
         detail = (
@@ -125,3 +125,11 @@ def _warnings(slips: Sequence[Slip], payoffs: dict[int, Payoffs]) -> list[SlateN
         )
         found[Notice(WarningCode.REPEATED_EVENT, detail)] = twins
     return [SlateNotice(notice.code, notice.detail, events) for notice, events in found.items()]
+
+
+def _is_distinctive(slip: Slip) -> bool:
+    """Two-way odds are often alike, and so are round opinions and fields of equals."""
+    chances = set(slip.race.win.tolist())
+    if len(chances) != 2:
+        return len(chances) > 2
+    return any(round(p, 3) != round(p, 9) for p in slip.event.card.probabilities or ())

@@ -11,13 +11,13 @@ from services.arrays import Floats
 from services.errors import BooksumError, InvalidOddsError, InvalidRequestError
 from services.job import check_limit, spend
 from services.notices import Notice, WarningCode
-from services.odds import Blanks, OddsFormat, read_markets
+from services.odds import Blanks, OddsFormat, Price, read_markets
 from services.ordering.model import OrderModel
 from services.ordering.race import Race, RaceCard
 from services.settlement import BetSide
 from services.staking.bets import Bet
 from services.staking.kinds import Leg, read_legs
-from services.staking.mistakes import check_exact, check_prices, choose_method
+from services.staking.mistakes import check_exact, check_numbering, check_prices, choose_method
 
 
 class Event(NamedTuple):
@@ -26,7 +26,8 @@ class Event(NamedTuple):
     card: RaceCard
     model: OrderModel
     bets: Sequence[Bet]
-    max_expected_value: float = 10.0
+    # None if the request does not state it.
+    max_expected_value: float | None = None
     name: str | None = None
 
 
@@ -84,6 +85,8 @@ def write_slip(event: Event, in_tote: bool = False) -> Slip:
             slip.columns.append(Column(legs, bet.side == BetSide.LAY, bet.commission, most))
             slip.live.append(index)
     check_prices(race, bets, odds, slip.live)
+    if event.max_expected_value is None:
+        check_numbering(race, bets, odds, slip.live)
     check_exact(event.model)
     return slip
 
@@ -93,14 +96,22 @@ def _read_odds(bets: Sequence[Bet], card: RaceCard) -> list[float]:
     odds_format = None if card.terms.format is OddsFormat.AMOUNT else card.terms.format
     priced = [index for index, bet in enumerate(bets) if bet.odds is not None]
     prices, odds = [bets[index].odds for index in priced], [nan] * len(bets)
-    offers = read_markets(prices, np.array([len(prices)]), odds_format, blanks=Blanks.MISSING)
-    if error := offers.errors.get(0):
-        path = ("bets", priced[int(error.path[0])], "odds")
-        raise InvalidOddsError(error.reason, error.problem, *path, value=error.value)
-    for index, value in zip(priced, offers.decimal_odds.tolist(), strict=True):
+
+    def read(beside: Sequence[Price]) -> Floats:
+        given = [*prices, *beside]
+        offers = read_markets(given, np.array([len(given)]), odds_format, blanks=Blanks.MISSING)
+        if (error := offers.errors.get(0)) and (at := int(error.path[0])) < len(prices):
+            path = ("bets", priced[at], "odds")
+            raise InvalidOddsError(error.reason, error.problem, *path, value=error.value)
+        return offers.decimal_odds
+
+    for index, value in zip(priced, read(()).tolist(), strict=True):
         # A lay at odds of 1 risks nothing.
         if not (1 + 1e-9 if bets[index].side == BetSide.LAY else 1) <= value <= 1e9:
             problem, path = "which is no price to bet at.", ("bets", index, "odds")
             raise InvalidOddsError("out_of_range", problem, *path, value=bets[index].odds)
         odds[index] = value
+    if card.terms.format is None and any(isinstance(price, str) for price in card.odds or ()):
+        # Beside the event's "5/2", a bet's bare 4 is as doubtful as one of its own would be.
+        read(card.odds or ())
     return odds

@@ -131,6 +131,25 @@ def test_any_bet_on_a_withdrawn_runner_is_void(api, offer):
     assert (result["liabilities"], codes(result)) == ([0], ["withdrawn_runner"])
 
 
+UNDERDOG = {"probabilities": [0.2, 0.25, 0.55]}
+FRACTIONS = {"odds": ["5/2", "7/2", "4/1", "9/2", "6/1", "12/1", None], "method": "shin"}
+
+
+@pytest.mark.parametrize(
+    ("event", "bets"),
+    [
+        (UNDERDOG | {"max_expected_value": 10}, [bet(0, 1.75), bet(2, 4.8)]),
+        # One price is far out, and the other is where it belongs.
+        (UNDERDOG, [bet(0, 4.8), bet(2, 4.8)]),
+        (FRACTIONS, [bet(2, 6.5)]),
+        (FRACTIONS, [bet(2, "5/1")]),
+        (FRACTIONS | {"format": "fractional"}, [bet(2, 5)]),
+    ],
+)
+def test_a_real_edge_is_not_taken_for_a_mistake(api, event, bets):
+    assert api.ok("/stake", event | {"bets": bets})["stakes"][-1] > 0
+
+
 @pytest.mark.parametrize(
     ("event", "bets", "hint"),
     [
@@ -163,6 +182,11 @@ def test_any_bet_on_a_withdrawn_runner_is_void(api, offer):
             "matchup",
         ),
         (MATCH, [bet(0, 110)], '"american"'),
+        (UNDERDOG, [bet(0, 1.75), bet(1, 3.8), bet(2, 4.8)], "reverse order"),
+        (UNDERDOG, [lay(0, 1.85), lay(2, 5.2)], "reverse order"),
+        (UNDERDOG, [bet(1, 4.6), bet(2, 4.2)], "numbered from 1"),
+        (FRACTIONS, [lay(2, 5)], "bets[0].odds is 5, which beside a fraction"),
+        ({"odds": ["-2000", "+1200"], "method": "shin"}, [bet(1, 150)], '"american"'),
         (MATCH | {"model": {"name": "taylor"}}, [bet(0, 2)], "approximation"),
         ({"odds": [2.1, 3.4, 3.6]}, [bet(0, 2)], "method is required"),
         ({"odds": [2.1, 3.4, 6], "method": "shin"}, [bet(0, 2)], "missing"),

@@ -124,6 +124,28 @@ def test_an_event_takes_the_slates_options_unless_it_has_its_own(api):
     assert [entry["method"] for entry in result["events"]] == ["shin", "basic", None]
 
 
+def test_a_null_option_of_an_event_is_the_slates(api):
+    events = [coin(0.4, 2) | dict.fromkeys(("format", "method", "max_expected_value"))]
+    assert api.ok("/stake/slate", events=events, format="fractional")["total_stake"] == approx(0.1)
+
+
+@pytest.mark.parametrize(
+    "pricing", [{"method": "beta", "beta": 1.19}, {"method": "shin", "gross_margin": 0.02}]
+)
+def test_the_slates_method_keeps_its_parameters_to_itself(api, pricing):
+    event = {"odds": [1.5, 4, 7], "bets": [bet(0, 1.7)]}
+    own = [{}, {"method": pricing["method"]}, {"method": "basic"}]
+    found = api.ok("/stake/slate", events=[event | options for options in own], **pricing)
+    for entry, options in zip(found["events"], [pricing, pricing, own[2]], strict=True):
+        assert entry["probabilities"] == api.ok("/stake", event | options)["probabilities"]
+
+
+def test_a_two_way_market_given_twice_is_noticed(api):
+    events = [coin(0.55, 2), coin(0.553712, 2), coin(0.55, 2), coin(0.553712, 2.05)]
+    (warning,) = api.ok("/stake/slate", events=events)["warnings"]
+    assert (warning["code"], warning["events"]) == ("repeated_event", [1, 3])
+
+
 def test_warnings_name_their_events(api):
     void = {"probabilities": [0.5, 0.3, 0.2], "scratched": [0], "bets": [bet(0, 3)]}
     twin = {"probabilities": [0.45, 0.25, 0.3], "bets": [bet(0, 2.4)]}
