@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 
 from benchmarks.scores import closing_prices
 from tests.support import codes, serve_in_process
@@ -237,3 +238,20 @@ def test_limits():
         for count, limit in ((4, "max_matches"), (3, "max_combinations_returned")):
             response = api.send("/match/batch", matches=[RESULT] * count)
             assert fault(response) == (413, limit, "/matches")
+
+
+@pytest.mark.parametrize("line", [-1, -0.75, -0.5, -0.25])
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_line_goes_into_stake_as_a_custom_bet(api, line, side):
+    (priced,) = api.ok("/match", **RESULT, **TOTAL, handicap_lines=[line])["handicaps"]
+
+    def stake(odds):
+        returns = np.array([odds, (odds + 1) / 2, 1, 0.5, 0])[:: -1 if side else 1]
+        bet = {"pool": "custom", "returns": returns.tolist()}
+        return api.ok("/stake", probabilities=five(priced), bets=[bet]), returns
+
+    fair, _ = stake(priced["fair_odds"][side])
+    assert fair["expected_values"] + fair["stakes"] == pytest.approx([0, 0], abs=1e-7)
+    found, returns = stake(1.1 * priced["fair_odds"][side])
+    kelly = brentq(lambda f: five(priced) @ ((returns - 1) / (1 + f * (returns - 1))), 0, 0.99)
+    assert found["stakes"] == pytest.approx([kelly], abs=1e-6)
