@@ -108,7 +108,7 @@ def test_stacked_selections_may_be_missing_revised_or_void(api):
     assert (found["n"], drops(found)["void"], drops(found)["no_single_winner"]) == (N - 3, 1, 1)
     expected = -np.log((MINE / MINE.sum(axis=1, keepdims=True))[range(N), RESULTS])[3:].mean()
     assert found["sources"][1]["log_loss"] == approx(expected)
-    assert "1 rows that a later row" in found["summary"]
+    assert "has a later price: 1." in found["summary"]
 
     files = [table(QUOTES_HEADER, [*QUOTES, [*QUOTES[0][:-1], 1 - QUOTES[0][-1]]])]
     assert "another result" in api.refused("invalid_file", PATH, files=files, **BY_QUOTE)
@@ -123,7 +123,7 @@ def test_a_stacked_source_may_skip_or_revise_an_event(api):
     assert found["sources"][0]["log_loss"] == approx(
         -np.log(MINE[np.arange(N), RESULTS] / MINE.sum(axis=1))[1:].mean()
     )
-    assert "1 rows that a later row" in found["summary"]
+    assert "has a later price: 1." in found["summary"]
 
 
 @pytest.mark.parametrize(

@@ -174,7 +174,7 @@ def _split_sources(
         repeats += len(own) - int((last >= 0).sum())
     if repeats:
         ledger.remarks.append(
-            f"Left out: {repeats:,} rows that a later row of the same source and event replaces."
+            f"Rows left out because the same source has a later price: {repeats:,}."
         )
     return sources
 
