@@ -124,8 +124,9 @@ def _implausible(booksum: float, outcomes: int, terms: Terms) -> BooksumError:
         stated += f", or {booksum / terms.winners:.6g} for each of {terms.winners} winners"
     if booksum / terms.winners >= terms.min_booksum:
         problem = (
-            f"{stated}, over max_booksum ({_max_booksum(outcomes, terms):g}). If several outcomes "
-            'pay, set winners; for odds to 1, set format to "fractional"; or raise max_booksum.'
+            f"{stated}, over max_booksum ({_max_booksum(outcomes, terms):g}). Check that "
+            "these are prices to win, or set winners where it is an option; for odds to 1, set "
+            'format to "fractional"; or raise max_booksum.'
         )
         return OverfullMarketError("booksum_too_high", problem, value=booksum)
     problem = (

@@ -19,6 +19,8 @@ def read_probabilities(
     for index, value in enumerate(values):
         if not 0 <= value <= 1:
             advice = " If these are prices, send them as odds." if value > 1 else ""
+            if abs(fsum(min(abs(v), 1e3) for v in values) / winners - 100) <= 100 * SUM_TOLERANCE:
+                advice = " These look like percentages: divide them by 100."
             problem = f"and a probability is from 0 to 1.{advice}"
             raise InvalidRequestError("not_a_probability", problem, *path, index, value=value)
     total = fsum(values)

@@ -242,3 +242,15 @@ def test_certain_forecasts_that_came_true_are_dropped(api):
     occurred = (np.random.default_rng(0).random(100) < p).tolist()
     result = api.ok("/calibrate/forecasts", probabilities=[*p, 1, 0], occurred=[*occurred, 1, 0])
     assert (result["n"], drops(result)) == (100, {"certain": 2})
+
+
+def test_positions_that_count_from_0_are_refused(api):
+    header, *rows = (line.rpartition(",") for line in RACES.read_text().splitlines())
+    lines = ["".join(header), *(f"{rest},{int(finish) - 1}" for rest, _, finish in rows)]
+    files = [("ranks.csv", "\n".join(lines).encode())]
+    assert "count from 0" in api.refused("invalid_file", "/calibrate/races/file", files=files)
+
+
+def test_percentages_are_not_called_prices(api):
+    assert "by 100" in api.refused("invalid_request", "/ordering", probabilities=[45, 25, 30])
+    assert "as odds" in api.refused("invalid_request", "/ordering", probabilities=[2, 3, 6])

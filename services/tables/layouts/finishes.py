@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from services.arrays import Floats, Mask, row_numbers
-from services.errors import check_length
+from services.arrays import Floats, Mask, count_by_row, row_numbers
+from services.errors import InvalidFileError, check_length, quote
 from services.tables.cells.labels import YES_OR_NO
 from services.tables.cells.numbers import WITHDRAWN
 from services.tables.layouts.markets import MarketRows
@@ -18,6 +18,7 @@ from services.tables.text import as_key, as_label, distinct
 
 # "1", "1.0", "1st", "1 DH", "=1", "1=", "T3"; but not a time or a margin such as "1.5".
 _POSITION = re.compile(r"(?:=|t|dh)? ?([0-9]{1,4})(?:[.,]0*)?(?![.,:/-]?[0-9]).*")
+_ZERO = re.compile(r"0(?:[.,]0*)?")
 _RAN_UNPLACED = {"pu", "ur", "f", "fe", "fell", "bd", "ro", "su", "dnf", "dq", "dsq", "disq"}
 
 
@@ -66,12 +67,26 @@ def read_finishes(races: MarketRows, columns: Columns) -> Finishes:
         for name, values in zip(names, found, strict=True):
             table.refuse(values < 0, name, "not_a_position", "which is not a finishing position.")
         positions = races.arrange(found)
+        _refuse_counting_from_0(races, flag(_ZERO.fullmatch), positions, names[0])
         # Beside other positions, a W is as likely to mean withdrawn.
         letters = not (positions > 1).any()
         yes = flag(lambda key: YES_OR_NO.get(key) and (letters or len(key) > 1))
         positions = np.where(yes, 1, positions)
     ran, voided = flag(_RAN_UNPLACED.__contains__), flag(lambda key: as_label(key) in void)
     return Finishes(names[0], positions, flag(WITHDRAWN.fullmatch), ran, voided)
+
+
+def _refuse_counting_from_0(races: MarketRows, zeros: Mask, positions: Floats, column: str) -> None:
+    """Beside three or four places, a 0 for the unplaced would be on several runners of a race."""
+    lengths = races.lengths
+    has_last = count_by_row(positions >= lengths.repeat(lengths), lengths) > 0
+    lone = ((count_by_row(zeros, lengths) == 1) & ~has_last)[lengths > 5]
+    if lone.sum() >= max(0.8 * len(lone), 5):
+        problem = (
+            f"Nearly every race has a single 0 in {quote(column)}, so positions seem to count "
+            "from 0. Number the winner 1, and leave the unplaced blank."
+        )
+        raise InvalidFileError("not_a_position", problem, "files")
 
 
 def _position(key: str) -> float:
