@@ -174,6 +174,15 @@ def test_advice_on_a_file_names_a_control_that_is_there(page, upload):
     expect(field(page, "Encoding")).to_be_visible()
 
 
+def test_form_comes_from_ones_own_result_column(page, upload):
+    upload("mine.csv", rename(SEASON, "Div,Season,Date,HomeTeam,AwayTeam,won,one,ex,two"))
+    view(page).get_by_text("More options").click()
+    columns = {"Odds columns": "one", "Odds columns 2": "ex", "Odds columns 3": "two"}
+    labels = {"Result labels": "H", "Result labels 2": "D", "Result labels 3": "A"}
+    run(page, columns | labels | {"Result column": "won", "Covariates": "form"})
+    assert "Covariates" in [row[0] for row in rows(page, "Tests")]
+
+
 def test_the_examples_are_those_of_the_manual():
     for name in ("season.csv", "races.csv", "bookmakers.csv", "bets.csv"):
         assert (EXAMPLES / name).read_bytes() == (ROOT / "examples" / name).read_bytes()

@@ -35,6 +35,7 @@ def test_the_chance_to_be_placed_and_cloth_numbers(page, site):
     visit(page, site, "race")
     card = "2 Ash EVS\n5 Elm NR\n7 Oak 7/3\n9 Yew 4/1"
     answer(page, {"Win odds": card, "Places paid": "2", "Model": "harville"})
+    expect(field(page, "Margin method").locator(":checked")).to_have_text("basic (for tote odds)")
     assert rows(page, "Win and place", "thead")[0][4] == "Top 2"
     # By Harville's formula, Ash is second with 0.3 × 0.5/0.7 + 0.2 × 0.5/0.8.
     ash, elm, *_ = rows(page, "Win and place")

@@ -34,6 +34,8 @@ def test_fair_prices_offers_and_stakes(page, site):
     assert f"{json.loads(replies[end:])['total_stake']:.2f}" == figures(page)["Total stake"]
     answer(page, {"Least edge, %": "7"})
     assert rows(page, "Offers") == BETS[:1]
+    answer(page, {GRID: EVEN.replace("Sharp", "Keen")})
+    assert error_at(page, "Fair price from").startswith('The grid has no "Sharp"')
 
 
 def test_other_shapes_of_the_same_grid(page, site):
@@ -74,9 +76,11 @@ def test_a_grid_that_could_be_misread_is_refused(page, site):
         ("Ash Elm\n1.9 1.9\n2.0 1.8", "Line 2 needs a name"),
         ("Man City Man Utd\nA 1.9 1.9", "Line 1 has 4 headings"),
         ("Ash Elm\nA 1.9 1.9\na 2.0 1.8", '"a" twice'),
-        ("A B C\nAsh 1.4 1.41 1.39\nElm 3.9 3.95 3.9", 'Check that "Each row is" suits'),
+        ("Ash Elm\nA 3 3\nB 3.1 2.9\nC 3 3.1\nD 3 3\nE 3 3", "an outcome is probably missing"),
     ]:
         answer(page, {GRID: text})
         assert expected in error_at(page, GRID)
+    answer(page, {GRID: "A B C\nHome 2.1 2.05 2.15\nDraw 3.4 3.3 3.4\nAway 3.6 3.7 3.5"})
+    assert "only if each row is an outcome" in error_at(page, "Each row is")
     answer(page, {GRID: EVEN, "Kelly fraction": "7"})
     assert error_at(page, "Kelly fraction").startswith("Kelly fraction is 7")

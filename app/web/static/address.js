@@ -28,8 +28,9 @@ export function writeAddress(name, state) {
 
 // A value that a list lacks is added to it, so that it is refused by name and never swapped for another.
 export function setValue(input, value) {
-  if (input.options && ![...input.options].some((option) => option.value === value))
+  if (input.options && ![...input.options].some((option) => option.value === value)) {
     input.add(new Option(value, value));
+  }
   input.value = value;
 }
 

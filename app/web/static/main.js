@@ -1,8 +1,8 @@
 import { readAddress } from "./address.js";
 import { get, json } from "./api.js";
-import { words } from "./dom.js";
 import { onNewKey } from "./key.js";
 import { learnOptions } from "./messages.js";
+import { choiceText } from "./methods.js";
 import { failureNotice } from "./view.js";
 import { calibrationView } from "./views/calibration.js";
 import { marketView } from "./views/market.js";
@@ -42,7 +42,7 @@ function build(api) {
   for (const select of document.querySelectorAll("[data-enum]")) {
     const { enum: name, without, initial } = select.dataset;
     const values = schemas[name].enum.filter((value) => value !== without);
-    select.append(...values.map((value) => new Option(words(value), value, value === initial, value === initial)));
+    select.append(...values.map((value) => new Option(choiceText(value), value, value === initial, value === initial)));
   }
   for (const [name, builder] of Object.entries(BUILDERS)) views.set(name, builder(sectionOf(name), api));
   onNewKey(() => {

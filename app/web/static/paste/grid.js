@@ -19,10 +19,11 @@ function readGrid([head, ...lines]) {
   if (!lines.length) throw new Mistake(`Line ${head.number} has no rows under it. A blank line starts a new market.`);
   const headings = head.cells.length > 1 ? head.cells.map((words) => words.join(" ")) : head.cells[0];
   const price = headings.slice(1).find((text) => looksLikePrice(text) && !WHOLE.test(text));
-  if (price)
+  if (price) {
     throw new Mistake(
       `Line ${head.number} has the price "${price}". Start each market with a line that names its columns.`,
     );
+  }
   const rows = lines.map(readRow);
   const width = Math.max(...rows.map((row) => row.prices.length));
   if (![width, width + 1].includes(headings.length)) {
@@ -33,10 +34,11 @@ function readGrid([head, ...lines]) {
   }
   // Without separators, nothing shows which of a short row's prices is missing.
   const short = rows.find((row) => row.prices.length < width && !row.separated);
-  if (short)
+  if (short) {
     throw new Mistake(
       `Line ${short.line} has ${counted(short.prices.length, "price")}, and another has ${width}. Write a dash where there is none.`,
     );
+  }
   const columns = headings.slice(headings.length - width);
   refuseRepeats(columns, head.number);
   refuseRepeats(
@@ -51,8 +53,9 @@ function readRow({ number: line, cells }) {
   const texts = separated ? cells.map((words) => words.join(" ")) : cells[0];
   const start = separated ? 1 : texts.findLastIndex((word) => !looksLikePrice(word) && !isGap(word)) + 1;
   const name = texts.slice(0, start).join(" ").replace(/:$/, "");
-  if (!name || (looksLikePrice(name) && !WHOLE.test(name)))
+  if (!name || (looksLikePrice(name) && !WHOLE.test(name))) {
     throw new Mistake(`Line ${line} needs a name before its prices.`);
+  }
   return { name, line, separated, prices: texts.slice(start).map((text) => (isGap(text) ? null : text)) };
 }
 

@@ -26,8 +26,9 @@ function readList(cells) {
   });
   if (prices.includes("")) throw gap(`Price ${prices.indexOf("") + 1}`);
   const name = prices.length > 1 && prices.find((word) => isName(word) && !/\d/.test(word));
-  if (name)
+  if (name) {
     throw new Mistake(`"${name}" is not a price. To give names, put each on its own line, with its price last.`);
+  }
   return prices.map((price, i) => ({ price, place: `Price ${i + 1}` }));
 }
 
@@ -58,8 +59,9 @@ function readLines(lines) {
 function joinAlternating(lines) {
   const isPrice = ({ cells }) => cells.flat().length === 1 && looksLikePrice(cells.flat()[0]);
   const isLabel = ({ cells }) => cells.flat().some(isName);
-  if (lines.length < 4 || lines.length % 2 || !lines.every((line, i) => (i % 2 ? isPrice(line) : isLabel(line))))
+  if (lines.length < 4 || lines.length % 2 || !lines.every((line, i) => (i % 2 ? isPrice(line) : isLabel(line)))) {
     return lines;
+  }
   return lines
     .filter((_, i) => i % 2)
     .map((line, i) => ({ ...line, cells: [lines[2 * i].cells.flat(), ...line.cells] }));
@@ -115,8 +117,9 @@ function refuseNumbers(rows, numbered) {
   const fractions = rows.every(
     ({ price }) => FRACTION.test(price) || WITHDRAWN.test(price) || hasLastPrice(price.split(" ")),
   );
-  if (numbered && rows.every(({ words }) => words.length === 1) && (inOrder || (unlike && (rising || fractions))))
+  if (numbered && rows.every(({ words }) => words.length === 1) && (inOrder || (unlike && (rising || fractions)))) {
     return;
+  }
   const [{ place, words, price }] = rows;
   throw new Mistake(
     `${place} is ambiguous: "${words.join(" ")} ${price}" could be several prices. Give each line one price, or put them all on one line.`,

@@ -1,5 +1,6 @@
 import { stateOf } from "../address.js";
 import { curl, curlField, get, json, post } from "../api.js";
+import { acceptFiles, checkUnchanged, formData, nameReport } from "../calibration/files.js";
 import { JOBS, changeLayout, layoutsFor, needsOf } from "../calibration/jobs.js";
 import { buildOptions } from "../calibration/options.js";
 import { columnsCard, figureCard, saveLink, sourceCard } from "../calibration/parts.js";
@@ -20,10 +21,9 @@ export function calibrationView(section, api) {
   const { job: jobName, example } = form.elements;
   const job = () => JOBS[jobName.value];
   // `table` is what /columns found in `files`, when they were read with the options `reading`.
-  let files = [],
-    table = null,
-    reading,
-    update;
+  let [files, table, reading] = [[], null, ""];
+  let update;
+  const readingOptions = () => new URLSearchParams([...stateOf(form)].filter(([name]) => READING.includes(name)));
 
   function showOptions(state) {
     const layouts = layoutsFor(job(), table);
@@ -56,36 +56,38 @@ export function calibrationView(section, api) {
 
   function adjust(changed) {
     if (changed?.name === "job" && example.value) useExample();
-    else if (changed?.name === "job")
-      showOptions(new URLSearchParams([...stateOf(form)].filter(([name]) => READING.includes(name))));
+    else if (changed?.name === "job") showOptions(readingOptions());
     else if (changed?.name === "layout") showOptions(changeLayout(stateOf(form), job(), changed.value));
     else update();
     if (changed?.name === "layout") form.elements.layout.focus();
   }
 
   async function describe(run) {
-    const options = [...stateOf(form)].filter(([name]) => READING.includes(name));
+    const options = readingOptions();
     if (table && reading === `${options}`) return;
     run.progress("Reading the columns");
     [table, reading] = [await json(await post("columns", formData(files, options), run.signal)), `${options}`];
     const state = stateOf(form);
     // A published layout is used unless columns of these very files have been chosen instead.
     const hasChosen = table.columns.some(({ name }) => [...state.values()].includes(name));
-    if (table.layout && !hasChosen && state.get("layout") !== "published" && job().layouts.published)
+    if (table.layout && !hasChosen && state.get("layout") !== "published" && job().layouts.published) {
       changeLayout(state, job(), "published");
+    }
     showOptions(state);
     view.save();
   }
 
   async function render(run) {
     const { path, example: sample, invitation, layouts, show, savedAs } = job();
-    if (example.value && !files.length)
+    if (example.value && !files.length) {
       files = [new File([await get(`static/examples/${sample.file}`, run.signal)], sample.file)];
-    if (!files.length)
+    }
+    if (!files.length) {
       return empty(
         el("p", {}, `${invitation} Or try the example.`),
         el("p", { class: "hint" }, "The address keeps the options, but never your files."),
       );
+    }
     await Promise.all(files.map(checkUnchanged));
     await describe(run);
     run.reading = async () => columnsCard(table);
@@ -93,16 +95,14 @@ export function calibrationView(section, api) {
     const missing = needsOf(layouts[state.get("layout")])
       .filter((name) => !state.get(name))
       .map((name) => controlOf(form, name))[0];
-    if (missing)
+    if (missing) {
       throw new Mistake(`Choose the ${labelOf(missing).toLowerCase()} and the other columns, then press Run.`, missing);
+    }
 
-    const fields = formData(
-      files,
-      [...state].filter(([name]) => !PAGE_ONLY.includes(name)),
-    );
-    const report = await post(path, fields, run.signal, (sent) =>
-      run.progress(sent < 1 ? "Uploading" : "Fitting", sent),
-    );
+    const options = [...state].filter(([name]) => !PAGE_ONLY.includes(name));
+    const fields = formData(files, options);
+    const onUpload = (sent) => run.progress(sent < 1 ? "Uploading" : "Fitting", sent);
+    const report = await post(path, fields, run.signal, onUpload);
     const result = await json(report);
     const name = nameReport(files, state.get("bookmaker"), savedAs);
     return [
@@ -129,48 +129,4 @@ export function calibrationView(section, api) {
     view.submit();
   };
   return view;
-}
-
-function acceptFiles(section, choose) {
-  const [input, drop] = ["files", "drop"].map((id) => document.getElementById(id));
-  input.onchange = () => {
-    const files = [...input.files];
-    // So that choosing the same file again, after mending it, counts as a change.
-    input.value = "";
-    if (files.length) choose(files);
-  };
-  section.ondragover = (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    drop.classList.add("over");
-  };
-  section.ondragleave = () => drop.classList.remove("over");
-  section.ondrop = (event) => {
-    drop.classList.remove("over");
-    if (!event.dataTransfer.files.length) return;
-    event.preventDefault();
-    choose([...event.dataTransfer.files]);
-  };
-}
-
-// A browser will not send a file that has changed since it was chosen, and calls that a network error.
-async function checkUnchanged(file) {
-  try {
-    await file.slice(0, 1).arrayBuffer();
-  } catch {
-    throw new Mistake(`"${file.name}" has changed or moved since you chose it. Choose it again.`);
-  }
-}
-
-// Such as "season-B365-bias". It goes into a shell command, so it has only letters, digits and hyphens.
-function nameReport([first, ...others], ...parts) {
-  const name = [first.name.replace(/\.\w+$/, ""), others.length ? `and ${others.length} more` : "", ...parts].join(" ");
-  return name.match(/[\p{L}\d]+/gu).join("-");
-}
-
-function formData(files, options) {
-  const fields = new FormData();
-  for (const file of files) fields.append("files", file);
-  for (const [name, value] of options) fields.append(name, value);
-  return fields;
 }

@@ -35,8 +35,9 @@ export function matchView(section) {
   async function render(run) {
     const quotes = boxes.map(readQuote).filter((quote) => quote.rows.length);
     if (!quotes.length) return empty("Type or paste the match's main prices.");
-    if (!result.value.trim() && quotes.length < 2)
+    if (!result.value.trim() && quotes.length < 2) {
       throw new Mistake("Give the result's prices, or both a total and a handicap.", result);
+    }
     const entry = ({ input, line, rows }) => [
       input.name,
       line ? [{ line: asNumber(line.value), odds: pricesOf(rows) }] : pricesOf(rows),

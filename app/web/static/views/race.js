@@ -36,8 +36,9 @@ export function raceView(section, api) {
     };
     const { race, sent, cuts } = await priceWithinLimits(body, places, run.signal);
     const write = oddsWriter(format.value, body.odds);
-    if (paid >= starters)
+    if (paid >= starters) {
       cuts.push(`With ${counted(starters, "starter")} and ${counted(paid, "place")} paid, every runner is placed.`);
+    }
     return [
       figures([
         ["Starters", count(starters)],
@@ -67,8 +68,9 @@ export function raceView(section, api) {
 
 function wholeNumber(input) {
   const value = asNumber(input.value || input.defaultValue);
-  if (!Number.isInteger(value) || value < 1)
+  if (!Number.isInteger(value) || value < 1) {
     throw new Mistake(`"${input.value}" is not a whole number from 1 up.`, input);
+  }
   return value;
 }
 

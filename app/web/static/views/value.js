@@ -1,28 +1,18 @@
 import { setValue } from "../address.js";
-import { curlJson, postJson } from "../api.js";
-import { badge, card, cell, commandCard, el, empty, figures, hint, note, table, warning, words } from "../dom.js";
+import { Refusal, curlJson, postJson } from "../api.js";
+import { card, commandCard, empty, figures, note, warning } from "../dom.js";
 import { reword, warnings } from "../messages.js";
 import { explainMethod } from "../methods.js";
-import { asNumber, chance, count, counted, decimal, money, oddsWriter, percent, signed, sum } from "../numbers.js";
+import { asNumber, count, money, oddsWriter, sum } from "../numbers.js";
 import { Mistake } from "../paste/cells.js";
+import { fold, readQuotes, same, sourcesOf } from "../paste/quotes.js";
 import { connect } from "../view.js";
-import { fold, readQuotes } from "./quotes.js";
-
-const sourcesOf = (quotes) => [...new Map(quotes.map(({ source }) => [fold(source), source])).values()];
-const same = (a, b, ...fields) => fields.every((field) => fold(a[field]) === fold(b[field]));
+import { betTable, marketCard } from "./offers.js";
 
 export function valueView(section) {
   const form = section.querySelector("form");
-  const {
-    quotes: grid,
-    rows,
-    format,
-    method,
-    weights,
-    min_expected_value: edge,
-    bankroll,
-    kelly_fraction: kelly,
-  } = form.elements;
+  const { quotes: grid, rows, format, method, weights, bankroll } = form.elements;
+  const { min_expected_value: edge, kelly_fraction: kelly } = form.elements;
 
   async function render(run) {
     const { quotes, lines, commissions } = readQuotes(grid.value, rows.value);
@@ -45,7 +35,11 @@ export function valueView(section) {
     const consensus = await postJson("consensus", body, run.signal);
     const { markets, bets, errors } = consensus;
     const failures = errors.map((error) => `${error.market}: ${reword(error.detail, form)}`);
-    if (!markets.length) throw new Mistake(`${failures[0]} Check that "Each row is" suits the grid.`);
+    if (await isTransposed(body, consensus, run.signal)) {
+      const other = [...rows.options].find((option) => !option.selected).text;
+      throw new Mistake(`These prices add up only if each row is ${other}. Choose that.`, rows);
+    }
+    if (!markets.length) throw new Mistake(failures[0]);
     run.locate = null;
     const slate = bets.length ? slateOf(consensus, asNumber(bankroll.value), asNumber(kelly.value)) : null;
     if (slate && slate.body.bankroll === undefined) throw new Mistake("Give a bankroll, to size the stakes.", bankroll);
@@ -81,6 +75,24 @@ function offerSources(select, sources) {
   const chosen = select.value;
   select.replaceChildren(select.options[0], ...sources.map((source) => new Option(source, source)));
   setValue(select, chosen);
+  if (chosen && !sources.map(fold).includes(fold(chosen))) {
+    throw new Mistake(`The grid has no "${chosen}". Choose again.`, select);
+  }
+}
+
+// Read the wrong way round, one outcome's prices can pass for a book, and make the others look like value.
+async function isTransposed({ quotes, format, weights }, consensus, signal) {
+  const shareUsed = (given, { markets }) => {
+    const books = new Set(given.map(({ market, source }) => `${market}\n${source}`));
+    return sum(markets.map((market) => market.sources)) / books.size;
+  };
+  if (weights || shareUsed(quotes, consensus) > 0.5) return false;
+  const turned = quotes.map((quote) => ({ ...quote, source: quote.outcome, outcome: quote.source }));
+  const other = await postJson("consensus", { quotes: turned, format, max_booksum: 1.4 }, signal).catch((error) => {
+    if (error instanceof Refusal) return { markets: [] };
+    throw error;
+  });
+  return shareUsed(turned, other) > 0.5;
 }
 
 function leastEdge(input) {
@@ -104,53 +116,4 @@ function slateOf({ markets, bets }, bankroll, kellyFraction) {
     })),
   }));
   return { offers, body: { events, bankroll, kelly_fraction: kellyFraction } };
-}
-
-function betTable(bets, stakes) {
-  const rows = bets.map((bet) => [
-    [bet.outcome, hint(bet.market)],
-    bet.source,
-    decimal(bet.odds),
-    decimal(1 / bet.probability),
-    cell("good", signed(percent(bet.expected_value))),
-    stakes.has(bet) ? cell("strong", money(stakes.get(bet))) : hint("beaten"),
-  ]);
-  const about =
-    "Edge is the expected profit on a unit, after commission. Stakes are sized together, on each outcome's best offer, and take the markets to be independent.";
-  return [table("Offers", ["Bet", "With", "Decimal", "Fair", "Edge", "Stake"], rows), note(about)];
-}
-
-function marketCard(market, allQuotes, { bets, set_aside: allAside }, write, form) {
-  const [quotes, aside] = [allQuotes, allAside].map((all) => all.filter((entry) => same(entry, market, "market")));
-  const priceCell = (source, outcome) => {
-    const quote = quotes.find((other) => same(other, { source, outcome }, "source", "outcome"));
-    return quote
-      ? cell(bets.some((bet) => same(bet, quote, "market", "source", "outcome")) ? "offer" : "", quote.odds)
-      : "–";
-  };
-  const rows = sourcesOf(quotes).map((source) => [
-    [source, " ", aside.some((entry) => same(entry, { source }, "source")) && badge("set aside")],
-    ...market.outcomes.map((outcome) => priceCell(source, outcome)),
-  ]);
-  const best = ["Best, net", ...market.best_odds.map(write)];
-  const fair = [
-    "Fair",
-    ...market.fair_odds.map((odds, i) => [hint(chance(market.probabilities[i])), " ", write(odds)]),
-  ];
-  return card(
-    market.market,
-    [
-      table(market.market, ["Bookmaker", ...market.outcomes], [...rows, best], { total: fair }),
-      aside.map(({ source, reason, detail }) =>
-        warning(`${source} is set aside (${words(reason)}). ${reword(detail, form)}`),
-      ),
-      market.arbitrage && arbitrage(market),
-    ],
-    hint(`fair price from ${counted(market.sources, "bookmaker")}`),
-  );
-}
-
-function arbitrage({ arbitrage: { profit, stakes }, outcomes, best_sources: sources }) {
-  const shares = stakes.map((share, i) => `${percent(share)} on ${outcomes[i]} with ${sources[i]}`).join(", ");
-  return el("p", {}, badge("Arbitrage"), ` A sure ${percent(profit, 2)}: ${shares}.`);
 }

@@ -1,11 +1,13 @@
 // From pasted grids to the quotes of /consensus.
 
 import { asNumber } from "../numbers.js";
-import { Mistake } from "../paste/cells.js";
-import { readGrids } from "../paste/grid.js";
+import { Mistake } from "./cells.js";
+import { readGrids } from "./grid.js";
 
 const COMMISSION = /\s*\((\d+(?:[.,]\d+)?) ?%\)$/;
 export const fold = (name) => name.trim().toLowerCase();
+export const same = (a, b, ...fields) => fields.every((field) => fold(a[field]) === fold(b[field]));
+export const sourcesOf = (quotes) => [...new Map(quotes.map(({ source }) => [fold(source), source])).values()];
 
 // Returns the quotes, the line of each, and each source's commission. `rows` is "sources" or "outcomes".
 export function readQuotes(text, rows) {
@@ -32,8 +34,9 @@ function noteCommission(heading, commissions) {
   const [written, rate] = heading.match(COMMISSION) ?? [];
   if (!written) return heading;
   const [source, share] = [heading.slice(0, -written.length), asNumber(rate) / 100];
-  if ((commissions.get(fold(source)) ?? share) !== share)
+  if ((commissions.get(fold(source)) ?? share) !== share) {
     throw new Mistake(`"${source}" has two different commissions. Give it one.`);
+  }
   commissions.set(fold(source), share);
   return source;
 }
