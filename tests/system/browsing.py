@@ -7,7 +7,9 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-chromium_only = pytest.mark.skipif("FIREFOX" in os.environ, reason="only Chromium can emulate this")
+chromium_only = pytest.mark.skipif(
+    "FIREFOX" in os.environ, reason="Playwright can do this only in Chromium"
+)
 
 
 def view(page):

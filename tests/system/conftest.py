@@ -11,7 +11,9 @@ from tests.support import ROOT, serve
 
 expect.set_options(timeout=20_000)
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-QUIET_FIREFOX = {
+FIREFOX_PREFERENCES = {
+    # Playwright loses track of a page that Back takes from memory.
+    "browser.sessionhistory.max_total_viewers": 0,
     "app.update.enabled": False,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
@@ -31,7 +33,9 @@ def browser():
         if program := os.environ.get("FIREFOX"):
             # This channel drives an ordinary Firefox, through WebDriver BiDi.
             yield playwright.firefox.launch(
-                channel="moz-firefox", executable_path=program, firefox_user_prefs=QUIET_FIREFOX
+                channel="moz-firefox",
+                executable_path=program,
+                firefox_user_prefs=FIREFOX_PREFERENCES,
             )
         else:
             program = os.environ.get("CHROMIUM") or shutil.which("chromium")

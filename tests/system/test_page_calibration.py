@@ -60,6 +60,7 @@ def rename(content, header):
     return header + content[content.index("\n") :]
 
 
+@chromium_only
 def test_the_example_is_drawn_and_saved_under_a_telling_name(page, site):
     try_example(page, site)
     expect(page.locator(".finding")).to_have_text(VERDICTS)

@@ -39,6 +39,13 @@ function readGrid([head, ...lines]) {
       `Line ${short.line} has ${counted(short.prices.length, "price")}, and another has ${width}. Write a dash where there is none.`,
     );
   }
+  const isNumbered = ({ separated, prices }) => !separated && WHOLE.test(prices[0]) && /[.,/]/.test(prices[1]);
+  if (rows.every(isNumbered)) {
+    const [{ line, name, prices }] = rows;
+    throw new Mistake(
+      `Line ${line} is ambiguous: "${prices[0]}" could be a price, or part of "${name}". Separate the cells with tabs or semicolons.`,
+    );
+  }
   const columns = headings.slice(headings.length - width);
   refuseRepeats(columns, head.number);
   refuseRepeats(
