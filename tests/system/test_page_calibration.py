@@ -228,6 +228,13 @@ def test_sources_in_ones_own_table_are_suggested(page, upload):
     assert [row[0] for row in rows(page, "Blend")] == ["p", "q"]
 
 
+def test_an_address_keeps_columns_chosen_in_a_published_file(page, site):
+    sources = "sources=k=KeenH,KeenD,KeenA&sources=a=AceH,AceD,AceA"
+    results = "result_column=FTR&result_values=H&result_values=D&result_values=A"
+    visit(page, site, f"calibration?job=sources&example=yes&layout=markets&{sources}&{results}")
+    assert [row[0] for row in rows(page, "Blend")] == ["k", "a"]
+
+
 def test_a_record_of_bets(page, site):
     try_example(page, site, "Is this record skill or luck?")
     bets = list(csv.DictReader(io.StringIO((EXAMPLES / "bets.csv").read_text())))

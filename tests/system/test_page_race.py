@@ -77,6 +77,8 @@ def test_parameters_are_explained_and_outlast_a_change_of_model(page, site):
     answer(page, {"Shape": "7,5", "Model": "discount", "Exponents": "0.8, 9"})
     assert error_at(page, "Exponents").startswith("Exponents is 9, and")
     expect(field(page, "Shape")).to_be_hidden()
+    answer(page, {"Model": "extended_henery", "Gamma": "1"})
+    assert error_at(page, "Model").startswith("Model: without delta")
     answer(page, {"Model": "stern"})
     assert shown_reply(page)["model"] == {"name": "stern", "shape": 7.5}
 

@@ -75,6 +75,7 @@ def test_a_grid_that_could_be_misread_is_refused(page, site):
         ("Ash Elm\nA 1.9 1.9\nB 2.0", "Line 3 has 1 price"),
         ("Ash Elm\n1.9 1.9\n2.0 1.8", "Line 2 needs a name"),
         ("Final Ash Elm\nBook 8 1.9 1.9\nBook 9 2.0 1.8", '"8" could be a price, or part of'),
+        ("Ash Elm\nA 1.9 1.9\nB 1.4 3", "disagree by more than 0.1, and"),
         ("Man City Man Utd\nA 1.9 1.9", "Line 1 has 4 headings"),
         ("Ash Elm\nA 1.9 1.9\na 2.0 1.8", '"a" twice'),
         ("Ash Elm\nA 3 3\nB 3.1 2.9\nC 3 3.1\nD 3 3\nE 3 3", "an outcome is probably missing"),

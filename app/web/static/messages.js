@@ -8,12 +8,16 @@ const OPTION =
   /\b[a-z]+(?:_[a-z]+)+\b|(?<=\b(?:[Ss]et|[Cc]heck|[Gg]ive|or|and) )(?:format|winners|encoding|method|model|header|holdout|depth)\b/g;
 // Marks the name of an option that the form has no control for.
 const LACKING = "\0";
+const LACKING_WITH_VALUE = /\0[a-z ]+ \(([\d.]+)\)/g;
 const LAST_ALTERNATIVE = /[,;]? (and|or) (lower |raise |set )?\0[a-z ]+(?=\.)/g;
 // Words about writing a request, and what they come to on a form.
 const PHRASES = [
   [/`/g, ""],
   [/\bnull\b/g, "blank"],
   [/\bNull\b/g, "Blank"],
+  [/^ is an object, and/, ":"],
+  [/\bThe request has\b/, "The input has"],
+  [/\bthe limit max_\w+/, "the limit"],
   [/ Repeat the field for each\./, ""],
   [/\brepeat (?=\w+_)/, "choose another "],
   [/\bGive (\w+) twice/, "Give two $1"],
@@ -39,7 +43,7 @@ export function reword(text, form) {
     .replace(LAST_ALTERNATIVE, "")
     .split(/(?<=[.?]) (?=[A-Z\0])/);
   const useful = advice.filter((sentence) => !sentence.includes(LACKING));
-  return [first.replaceAll(LACKING, ""), ...useful].join(" ");
+  return [first.replace(LACKING_WITH_VALUE, "$1").replaceAll(LACKING, ""), ...useful].join(" ");
 }
 
 function nameOptions(text, form) {
@@ -52,7 +56,9 @@ function nameOptions(text, form) {
 }
 
 function nameChoice(quoted, form) {
-  const isChoice = [...form.querySelectorAll("[data-enum] option")].some((option) => `"${option.value}"` === quoted);
+  const isChoice = [...form.querySelectorAll("[data-enum] option, [name=model] option")].some(
+    (option) => `"${option.value}"` === quoted,
+  );
   return isChoice ? words(quoted) : quoted;
 }
 

@@ -69,7 +69,8 @@ export function calibrationView(section, api) {
     [table, reading] = [await json(await post("columns", formData(files, options), run.signal)), `${options}`];
     const state = stateOf(form);
     // A published layout is used unless columns of these very files have been chosen instead.
-    const hasChosen = table.columns.some(({ name }) => [...state.values()].includes(name));
+    const named = [...state.values()].flatMap((value) => [value, ...value.split(/[=,]/)]);
+    const hasChosen = table.columns.some(({ name }) => named.includes(name));
     if (table.layout && !hasChosen && state.get("layout") !== "published" && job().layouts.published) {
       changeLayout(state, job(), "published");
     }

@@ -124,7 +124,10 @@ function locate(boxes, path) {
   if (!box) return {};
   if (path.includes("line")) return { input: box.line };
   const side = box.sides[path[box.line ? 3 : 1]];
-  return { input: box.input, subject: side && `The price of ${side.toLowerCase()}` };
+  return {
+    input: box.input,
+    subject: side ? `The price of ${side.toLowerCase()}` : `The ${path[0].replace(/s$/, "")}`,
+  };
 }
 
 function readCard(quotes, readings) {
