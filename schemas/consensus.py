@@ -11,7 +11,7 @@ from schemas.files import DayOrMonth, Output, UploadForm, name_option, names_opt
 from schemas.options import Beta, Format, GrossMargin, MarginMethod, MaxBooksum
 from schemas.responses import publish
 from services.arrays import first
-from services.consensus.options import ConsensusTable, QuoteColumns
+from services.consensus.options import ConsensusTable
 from services.consensus.quotes import FULL_BOOKSUM, Quotes, Rules
 from services.consensus.report import Consensus
 from services.errors import InvalidRequestError, quote
@@ -135,9 +135,6 @@ class ConsensusForm(ConsensusOptions, UploadForm):
         ConsensusTable.BETS, "`left_out` lists the rows, sources and markets that were not used."
     )
     output: Output
-
-    def quote_columns(self) -> QuoteColumns:
-        return QuoteColumns(**{name: vars(self)[name] for name in QuoteColumns.__annotations__})
 
     def stated_rules(self) -> Rules:
         return self.rules(

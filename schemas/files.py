@@ -1,8 +1,7 @@
 """Multipart uploads. Options are form fields, and a list is a repeated field."""
 
-from dataclasses import fields
 from encodings import normalize_encoding
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from charset_normalizer.utils import iana_name
 from pydantic import GetPydanticSchema, WithJsonSchema, field_validator, model_validator
@@ -14,9 +13,11 @@ from schemas.margins import BookRequest
 from schemas.options import Beta, Distinct, GrossMargin, MarginMethod
 from schemas.races import RaceFitOptions
 from schemas.responses import publish
-from services.tables.options import Columns, FootballMarket, TableFormat
+from services.tables.options import FootballMarket, TableFormat
 from services.tables.results import TableDescription
 from services.tables.uploads import DateOrder, DecimalMark, Files, Upload
+
+_Options = TypeVar("_Options")
 
 publish(TableDescription, "ColumnsResponse")
 
@@ -74,16 +75,13 @@ class UploadForm(Schema):
             raise ValueError("it should name a text encoding, such as cp1251") from None
 
     def upload(self) -> Files:
-        return Files(self.files, **self._pick(Files))
+        return self.fill(Files, uploads=self.files)
 
-    def columns(self) -> Columns:
-        return Columns(**self._pick(Columns))
-
-    def _pick(self, target: type[Files | Columns]) -> dict[str, Any]:
-        """The options of those names. A form sends a list that was left empty as one blank."""
-        given = {f.name: vars(self)[f.name] for f in fields(target) if f.name in vars(self)}
+    def fill(self, options: type[_Options], **others: object) -> _Options:
+        """A dataclass, from the fields of the same names. A list left empty comes as one blank."""
+        given = {name: vars(self)[name] for name in options.__annotations__ if name in vars(self)}
         lists = {name: tuple(filter(None, v)) for name, v in given.items() if isinstance(v, list)}
-        return given | lists
+        return options(**given | lists | others)
 
 
 class ColumnsForm(UploadForm):

@@ -13,7 +13,6 @@ from schemas.options import Alpha, Format
 from schemas.responses import publish
 from services.names import gather_names
 from services.odds.prices import gather_prices
-from services.records.options import BetColumns
 from services.records.record import (
     LARGEST_STAKE,
     NO_RESULT,
@@ -116,6 +115,3 @@ class RecordForm(RecordOptions, UploadForm):
     group_column: str = name_option("In place of `group`.")
     void_values: VoidValues
     date_order: DayOrMonth
-
-    def bet_columns(self) -> BetColumns:
-        return BetColumns(**{name: vars(self)[name] for name in BetColumns.__annotations__})

@@ -18,7 +18,6 @@ from schemas.files import (
 from schemas.options import Alpha, Beta, Format, GrossMargin, MarginMethod, MaxBooksum, MinBooksum
 from schemas.responses import publish, wire_type
 from services.odds import PriceRows, gather_rows
-from services.sources.columns import SourceColumns
 from services.sources.comparison import ComparisonPlan
 from services.sources.forecaster import Forecaster
 from services.sources.results import BlendedMarkets, Recipe, SourceComparison
@@ -157,6 +156,3 @@ class SourcesForm(ComparisonOptions, UploadForm):
     void_values: VoidValues
     date_column: str = name_option("Says which markets are the latest. By default `Date`, if any.")
     date_order: DayOrMonth
-
-    def source_columns(self) -> SourceColumns:
-        return SourceColumns(**{name: vars(self)[name] for name in SourceColumns.__annotations__})

@@ -8,6 +8,7 @@ from app.http.route import OperationRoute
 from app.routes.files import RETURNS_TABLE, reply_with
 from schemas.consensus import ConsensusForm, ConsensusRequest
 from services import consensus as service
+from services.consensus.options import QuoteColumns
 from services.consensus.report import Consensus
 
 router = APIRouter(route_class=OperationRoute, tags=["value"])
@@ -26,5 +27,5 @@ def consensus_file(body: ConsensusForm) -> Reply:
 
     The header `X-Booksum-Warnings` says if anything was left out, and `table=left_out` lists it.
     """
-    files, columns, rules = body.upload(), body.quote_columns(), body.stated_rules()
+    files, columns, rules = body.upload(), body.fill(QuoteColumns), body.stated_rules()
     return reply_with(service.find_table_bets(files, columns, rules, body.table, body.output))

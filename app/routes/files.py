@@ -10,6 +10,7 @@ from services import tables
 from services.calibration.design import Plan
 from services.calibration.results import Calibration
 from services.races import RaceStudy
+from services.tables.options import Columns
 from services.tables.results import MEDIA_TYPES, TableDescription, WrittenTable
 
 router = APIRouter(route_class=OperationRoute, tags=["files"])
@@ -29,7 +30,7 @@ def implied_file(body: ImpliedFileForm) -> Reply:
 
     The header `X-Booksum-Warnings` lists the codes of any warnings.
     """
-    files, columns = body.upload(), body.columns()
+    files, columns = body.upload(), body.fill(Columns)
     return reply_with(tables.price_table(files, columns, body.method, body.terms(), body.output))
 
 
@@ -38,7 +39,7 @@ def implied_file(body: ImpliedFileForm) -> Reply:
 def calibrate_file(body: CalibrationForm) -> Calibration:
     """As `/calibrate`. The layouts of football-data.co.uk and tennis-data.co.uk need no options."""
     plan = Plan(knot_quantiles=body.knot_quantiles, alpha=body.alpha, bins=body.bins)
-    return tables.calibrate_table(body.upload(), body.columns(), body.question(), plan)
+    return tables.calibrate_table(body.upload(), body.fill(Columns), body.question(), plan)
 
 
 @router.post("/calibrate/races/file", summary="Fit order models to results files")
@@ -46,7 +47,7 @@ def calibrate_file(body: CalibrationForm) -> Calibration:
 @streams_progress
 def calibrate_races_file(body: RacesForm) -> RaceStudy:
     """As `/calibrate/races`, from tables with a row for each runner or race."""
-    return tables.study_race_table(body.upload(), body.columns(), body.plan())
+    return tables.study_race_table(body.upload(), body.fill(Columns), body.plan())
 
 
 @router.post("/columns", summary="List a table's columns")

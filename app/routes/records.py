@@ -6,6 +6,7 @@ from app.http.operation import heavy
 from app.http.route import OperationRoute
 from schemas.records import RecordForm, RecordRequest
 from services import records
+from services.records.options import BetColumns
 from services.records.results import RecordStudy
 
 router = APIRouter(route_class=OperationRoute, tags=["value"])
@@ -22,4 +23,4 @@ def calibrate_bets(body: RecordRequest) -> RecordStudy:
 @heavy
 def calibrate_bets_file(body: RecordForm) -> RecordStudy:
     """As `/calibrate/bets`. The table from `/consensus/file` needs no options."""
-    return records.study_record_table(body.upload(), body.bet_columns(), body.settings())
+    return records.study_record_table(body.upload(), body.fill(BetColumns), body.settings())

@@ -6,7 +6,9 @@ from app.http.operation import heavy
 from app.http.route import OperationRoute
 from schemas.sources import BlendRequest, SourcesForm, SourcesRequest
 from services import sources
+from services.sources.columns import SourceColumns
 from services.sources.results import BlendedMarkets, SourceComparison
+from services.tables.options import Columns
 
 router = APIRouter(route_class=OperationRoute, tags=["sources"])
 
@@ -21,7 +23,8 @@ def calibrate_sources(body: SourcesRequest) -> SourceComparison:
 @heavy
 def calibrate_sources_file(body: SourcesForm) -> SourceComparison:
     """As `/calibrate/sources`. A football or tennis file needs no options."""
-    return sources.compare_table(body.upload(), body.columns(), body.source_columns(), body.plan())
+    columns, named = body.fill(Columns), body.fill(SourceColumns)
+    return sources.compare_table(body.upload(), columns, named, body.plan())
 
 
 @router.post("/blend", summary="Price new markets by a fitted blend")
