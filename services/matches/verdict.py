@@ -17,6 +17,10 @@ LARGEST_RESIDUAL = 0.04
 _ORDINARY_RESIDUAL = 0.02
 # In football, at least one side is expected to score fewer than this.
 _ORDINARY_GOALS = 2.3
+# A draw's price is no guide to goals if it implies fewer in all, or more for each side.
+_FEWEST_INFERRED, _MOST_INFERRED = 1.0, 3.0
+# Totals of corners are above this, and those of ice hockey below it.
+_CORNERS = 8.0
 # Rounded prices can put two long lines this far out of order.
 _ROUNDING = 0.005
 # A reversed handicap drags the fit as far from the right quotes as from itself.
@@ -81,19 +85,14 @@ def judge(quoted: Quoted, fit: Fitted, model: Definition) -> tuple[float, list[N
     """The largest residual and the warnings, or else an error that names a quote."""
     if not quoted.markets:
         _check_grid(quoted, fit, ("expected_goals",))
-        return 0.0, []
+        return 0.0, [Notice(WarningCode.APPROXIMATION, doubt) for doubt in _doubt_sport(fit)]
     misses = _find_misses(quoted, fit)
     worst, third = max(misses, key=itemgetter(0)), fit.parameters[2]
     totals = [market for market in quoted.markets if market.place[0] == "totals"]
     place = (totals[0] if totals else worst.market).place
     if worst.size > LARGEST_RESIDUAL:
         raise _disagreement(quoted, misses)
-    if fit.summary[0] + fit.summary[1] > MOST_GOALS:
-        problem = (
-            f"implies over {MOST_GOALS} goals, and the models do not suit a sport that scores "
-            f"so often. {_advise(quoted)}"
-        )
-        raise NoSolutionError("too_many_goals", problem, *place)
+    _check_goals(quoted, fit, model, place)
     unusual = not model.ordinary[0] <= third <= model.ordinary[1]
     if unusual and len(totals) == 1:
         _check_sides(quoted, fit, model, totals[0])
@@ -112,10 +111,36 @@ def judge(quoted: Quoted, fit: Fitted, model: Definition) -> tuple[float, list[N
             f"The draw and the total need a {model.parameter} of {third:.2f}, which is rare in "
             f"football, so lines far from the quoted ones may be wrong. {_advise(quoted)}"
         )
-    if min(fit.summary[:2]) > _ORDINARY_GOALS:
-        doubts.append(_NOT_FOOTBALL)
+    doubts += _doubt_sport(fit)
     warnings = quoted.warnings + [Notice(WarningCode.APPROXIMATION, doubt) for doubt in doubts]
     return worst.size, warnings if totals else [*warnings, TOTAL_INFERRED]
+
+
+def _doubt_sport(fit: Fitted) -> list[str]:
+    return [_NOT_FOOTBALL] if min(fit.summary[:2]) > _ORDINARY_GOALS else []
+
+
+def _check_goals(quoted: Quoted, fit: Fitted, model: Definition, place: Path) -> None:
+    """Quotes that are out of order, or count something else, can still fit exactly."""
+    goals, fewer = sum(fit.summary[:2]), min(fit.summary[:2])
+    if goals > MOST_GOALS:
+        problem = (
+            f"implies over {MOST_GOALS} goals, and the models do not suit a sport that scores "
+            f"so often. {_advise(quoted)}"
+        )
+        raise NoSolutionError("too_many_goals", problem, *place)
+    if place[0] != "totals" and (goals < _FEWEST_INFERRED or fewer > _MOST_INFERRED):
+        problem = (
+            f"gives the draw a chance of {quoted.probabilities[0][1]:.2f}, which would take "
+            f"{goals:.1f} goals a match. {_advise(quoted)} If the prices are right, quote a total."
+        )
+        raise NoSolutionError("absurd_total", problem, "result")
+    if goals > _CORNERS and fewer > _ORDINARY_GOALS and fit.parameters[2] > model.ordinary[1]:
+        problem = (
+            f"implies {goals:.1f} goals, too many for the draw in result, so it may count "
+            f"corners. {_advise(quoted)}"
+        )
+        raise NoSolutionError("absurd_total", problem, *place)
 
 
 def _find_misses(quoted: Quoted, fit: Fitted) -> list[_Miss]:

@@ -68,6 +68,11 @@ def test_real_matches_are_priced(api, real):
     assert max(r["largest_residual"] for r in found["results"] if r) < 0.025
 
 
+def test_no_real_result_is_refused_alone(api, real):
+    alone = [{"result": match["result"]} for match in real]
+    assert api.ok("/match/batch", matches=alone, **NO_LINES)["errors"] == []
+
+
 def test_every_real_handicap_is_refused_with_its_sign_reversed(api, real):
     wrong = [
         match | quoted("handicaps", (-given["line"], *given["odds"]))
@@ -114,7 +119,11 @@ GOOD = [
     ({"result": [2.25, 3.6, 3.8]} | TOTAL, ["underround"]),
     # The same prices on two lines are within the limit, but not by much.
     (RESULT | quoted("totals", (2.5, 1.9, 1.9), (2.75, 1.9, 1.9)), ["approximation"]),
+    ({"result": [1.005, 34, 101]}, ["total_inferred"]),
     # Ice hockey, in regulation time.
+    ({"expected_goals": [3.2, 2.8]}, ["approximation"]),
+    ({"result": [2.4, 4.75, 2.4]}, ["approximation", "total_inferred"]),
+    ({"result": [2.45, 4.3, 2.45]} | quoted("totals", (7, 1.9, 1.9)), ["approximation"] * 2),
     ({"result": [2.3, 4.2, 2.7]} | quoted("totals", (5.5, 1.8, 2.05)), ["approximation"]),
 ]
 BAD = [
@@ -136,8 +145,11 @@ BAD = [
     # Basketball, handball, and corners taken for goals.
     (HANDICAP | quoted("totals", (221.5, 1.9, 1.9)), "too_many_goals", "/totals/0/line"),
     (HANDICAP | quoted("totals", (27.5, 1.9, 1.9)), "too_many_goals", "/totals/0"),
-    (RESULT | quoted("totals", (11.5, 1.9, 1.9)), "absurd_parameter", "/totals/0"),
+    (RESULT | quoted("totals", (8.5, 1.9, 1.9)), "absurd_total", "/totals/0"),
+    (RESULT | quoted("totals", (11.5, 1.9, 1.9)), "absurd_total", "/totals/0"),
     # Home, away, draw.
+    ({"result": [1.5, 6.5, 4.3]}, "absurd_total", "/result"),
+    ({"result": [6.5, 1.5, 4.3]}, "absurd_total", "/result"),
     (
         {"result": [1.5, 7, 4.4]} | quoted("totals", (2.5, 2.2, 1.7)),
         "absurd_parameter",

@@ -113,8 +113,10 @@ def test_prices_and_expected_goals_give_each_other_back(model, means, rung):
     true = price(model, expected_goals=means)
     assert true.expected_goals == close(means, 1e-8)
     result, totals = [1 / p for p in true.result], offer(true.totals[rung])
+    # Outside this range a result needs a total beside it.
+    inferred = [{"result": result}] if sum(means) > 1.001 and min(means) < 2.999 else []
     for quotes in (
-        {"result": result},
+        *inferred,
         {"result": result, "totals": totals},
         {"totals": totals, "handicaps": offer(true.handicaps[rung])},
     ):
