@@ -68,7 +68,7 @@ def ratios(ours, peer):
         ("win and top 5, 10 and 20 on 12 of 156 golfers", golf()),
     ):
         aim(f"`/stake`, {job}", (ours, as_json("/stake", **body)), 2)
-    note_memory("48 bets on 156 golfers", as_json("/stake", **golf()))
+        note_memory(job, as_json("/stake", **body))
     small = (ours, slate(15, 2))
     for against, gradient, target in (("", False, 20), (", given the gradient", True, 2)):
         theirs = (peer, slate(15, 2, gradient=gradient))

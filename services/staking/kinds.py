@@ -14,13 +14,13 @@ from services.staking.conditions import Among, Beats, Condition, InOrder
 from services.staking.mistakes import cannot_lose, check_can_lose, check_returns, check_shares
 
 
-class Leg(NamedTuple):
+class Claim(NamedTuple):
     """If the condition holds, this share of a backer's stake is paid at these decimal odds."""
 
     condition: Condition
     odds: float
     share: float = 1.0
-    # Whether it adds to the chance that the bet pays. Such legs never hold together.
+    # Whether it adds to the chance that the bet pays. Such claims never hold together.
     counted: bool = True
 
 
@@ -33,36 +33,36 @@ class Offer(NamedTuple):
     race: Race
 
 
-def _combination(shape: Shape, offer: Offer) -> list[Leg]:
+def _combination(shape: Shape, offer: Offer) -> list[Claim]:
     check_can_lose(shape.depth, offer.race, shape.ordered)
     if shape.ordered:
-        return [Leg(InOrder(tuple((runner,) for runner in offer.runners)), offer.odds)]
-    return [Leg(Among(tuple(sorted(offer.runners)), shape.depth), offer.odds)]
+        return [Claim(InOrder(tuple((runner,) for runner in offer.runners)), offer.odds)]
+    return [Claim(Among(tuple(sorted(offer.runners)), shape.depth), offer.odds)]
 
 
-def _place(offer: Offer) -> list[Leg]:
+def _place(offer: Offer) -> list[Claim]:
     return _combination(Shape(1, offer.bet.places or 1, ordered=False), offer)
 
 
-def _each_way(offer: Offer) -> list[Leg]:
+def _each_way(offer: Offer) -> list[Claim]:
     (placed,) = _place(offer)
     place_odds = 1 + (offer.odds - 1) * (offer.bet.place_fraction or 0)
-    won = Leg(Among(tuple(offer.runners), 1), offer.odds, 0.5, counted=False)
-    return [won, Leg(placed.condition, place_odds, 0.5)]
+    won = Claim(Among(tuple(offer.runners), 1), offer.odds, 0.5, counted=False)
+    return [won, Claim(placed.condition, place_odds, 0.5)]
 
 
-def _matchup(offer: Offer) -> list[Leg]:
-    return [Leg(Beats(offer.runners[0], tuple(sorted(offer.runners[1:]))), offer.odds)]
+def _matchup(offer: Offer) -> list[Claim]:
+    return [Claim(Beats(offer.runners[0], tuple(sorted(offer.runners[1:]))), offer.odds)]
 
 
-def _ticket(offer: Offer) -> list[Leg]:
+def _ticket(offer: Offer) -> list[Claim]:
     allowed = read_ticket(offer.race, offer.bet.positions or (), "positions")
     if all(len(runners) == len(offer.race.starters) for runners in allowed):
         raise cannot_lose("allows every starter in every position")
-    return [Leg(InOrder(tuple(map(tuple, allowed))), offer.odds)]
+    return [Claim(InOrder(tuple(map(tuple, allowed))), offer.odds)]
 
 
-def _custom(offer: Offer) -> list[Leg]:
+def _custom(offer: Offer) -> list[Claim]:
     given, race = offer.bet.returns or (), offer.race
     check_length(len(given), len(race.win), "outcomes", "returns")
     check_returns(given, race, offer.bet.side == BetSide.LAY)
@@ -71,11 +71,11 @@ def _custom(offer: Offer) -> list[Leg]:
     priced = sum(given[runner] > 1 for runner in race.priced.tolist())
     if sum(value > 1 for value in returns) < max(priced, 1):
         return []
-    return [Leg(Among((n,), 1), r, counted=r > 1) for n, r in enumerate(returns) if r > 0]
+    return [Claim(Among((n,), 1), r, counted=r > 1) for n, r in enumerate(returns) if r > 0]
 
 
 class Kind(NamedTuple):
-    legs: Callable[[Offer], list[Leg]]
+    claims: Callable[[Offer], list[Claim]]
     # Those of `_FIELDS` that it requires. It takes none of the others.
     fields: tuple[str, ...] = ("runners", "odds")
     # How many `runners` it names; None for two or more.
@@ -93,8 +93,8 @@ KINDS = {
 } | {BetPool(p): Kind(partial(_combination, s), size=s.size) for p, s in SHAPES.items()}
 
 
-def read_legs(bet: Bet, odds: float, race: Race, numbers: dict[int, int]) -> list[Leg]:
-    """Check a bet against the race. It has no legs if one of its runners does not start."""
+def read_claims(bet: Bet, odds: float, race: Race, numbers: dict[int, int]) -> list[Claim]:
+    """Check a bet against the race. It has no claims if one of its runners does not start."""
     kind, runners = KINDS[bet.pool], bet.runners or ()
     _check_fields(bet, kind)
     check_shares(bet)
@@ -114,7 +114,7 @@ def read_legs(bet: Bet, odds: float, race: Race, numbers: dict[int, int]) -> lis
         named += allowed
     if any(runner not in numbers for runner in named):
         return []
-    return kind.legs(Offer(bet, odds, [numbers[runner] for runner in runners], race))
+    return kind.claims(Offer(bet, odds, [numbers[runner] for runner in runners], race))
 
 
 def _check_fields(bet: Bet, kind: Kind) -> None:

@@ -30,7 +30,7 @@ class Payoffs(NamedTuple):
 
 
 def plan_payoffs(slip: Slip) -> Listing:
-    conditions = dict.fromkeys(leg.condition for column in slip.columns for leg in column.legs)
+    conditions = dict.fromkeys(c.condition for column in slip.columns for c in column.claims)
     return plan_states(
         list(conditions), len(slip.race.starters), len(slip.columns), slip.event.model
     )
@@ -39,9 +39,9 @@ def plan_payoffs(slip: Slip) -> Listing:
 def find_payoffs(slip: Slip, plan: Listing) -> Payoffs:
     states = find_states(plan, slip.race, slip.event.model)
     numbers = {condition: number for number, condition in enumerate(plan.conditions)}
-    legs = [(n, leg) for n, column in enumerate(slip.columns) for leg in column.legs]
-    bet, condition = np.array([(n, numbers[leg.condition]) for n, leg in legs]).T
-    odds, share, counted = np.array([leg[1:] for _, leg in legs]).T
+    claims = [(n, claim) for n, column in enumerate(slip.columns) for claim in column.claims]
+    bet, condition = np.array([(n, numbers[claim.condition]) for n, claim in claims]).T
+    odds, share, counted = np.array([claim[1:] for _, claim in claims]).T
     side, commission, max_stake = np.array([column[1:] for column in slip.columns]).T
     lay, laid = side > 0, side[bet] > 0
     # Commission is on winnings, so none is due on a return that is under the stake.
@@ -68,7 +68,7 @@ def find_payoffs(slip: Slip, plan: Listing) -> Payoffs:
 def _tabulate(
     states: States, condition: Ints, bet: Ints, change: Floats, base: Floats
 ) -> tuple[Floats, Matrix]:
-    """The states' chances and returns, when each leg changes its bet's return by so much."""
+    """The states' chances and returns, when each claim changes its bet's return by so much."""
     chances, holds = states.chances, states.holds
     if states.doubt:
         # A simulation can miss the result that ruins, so add a state in which every bet loses.

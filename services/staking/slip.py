@@ -16,8 +16,9 @@ from services.ordering.model import OrderModel
 from services.ordering.race import Race, RaceCard
 from services.settlement import BetSide
 from services.staking.bets import Bet
-from services.staking.kinds import Leg, read_legs
-from services.staking.mistakes import check_exact, check_numbering, check_prices, choose_method
+from services.staking.kinds import Claim, read_claims
+from services.staking.misprices import check_prices
+from services.staking.mistakes import check_exact, choose_method
 
 
 class Event(NamedTuple):
@@ -34,7 +35,7 @@ class Event(NamedTuple):
 class Column(NamedTuple):
     """A bet that can be given a stake."""
 
-    legs: list[Leg]
+    claims: list[Claim]
     lay: bool = False
     commission: float = 0.0
     max_stake: float = inf
@@ -77,16 +78,14 @@ def write_slip(event: Event, in_tote: bool = False) -> Slip:
     odds, slip, numbers = _read_odds(bets, card), Slip(event, race), race.starter_numbers()
     for index, bet in enumerate(bets):
         try:
-            legs = read_legs(bet, odds[index], race, numbers)
+            claims = read_claims(bet, odds[index], race, numbers)
         except BooksumError as error:
             raise error.within("bets", index) from None
-        if legs:
+        if claims:
             most = inf if bet.max_stake is None else bet.max_stake
-            slip.columns.append(Column(legs, bet.side == BetSide.LAY, bet.commission, most))
+            slip.columns.append(Column(claims, bet.side == BetSide.LAY, bet.commission, most))
             slip.live.append(index)
-    check_prices(race, bets, odds, slip.live)
-    if event.max_expected_value is None:
-        check_numbering(race, bets, odds, slip.live)
+    check_prices(race, bets, odds, slip.live, trusted=event.max_expected_value is not None)
     check_exact(event.model)
     return slip
 

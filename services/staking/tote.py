@@ -12,9 +12,10 @@ from services.errors import BooksumError, InvalidRequestError
 from services.ordering.pools import SHAPES, Shape
 from services.staking.bets import BetPool
 from services.staking.conditions import Among, Condition
-from services.staking.kinds import Leg
+from services.staking.kinds import Claim
 from services.staking.matrices import Matrix
-from services.staking.mistakes import check_can_lose, check_tote_odds
+from services.staking.misprices import check_tote_odds
+from services.staking.mistakes import check_can_lose
 from services.staking.slip import Column, Slip
 
 # The pools that have one winning combination.
@@ -90,14 +91,14 @@ def _pool_bets(slip: Slip, pool: BetPool, total: float, kept: float) -> TotePool
         if column.lay or column.commission:
             problem = "is in a tote pool, which takes no lays and no commission but its take."
             raise InvalidRequestError("not_for_pool", problem, "bets", index)
-        (leg,) = column.legs
-        if (first := members.setdefault(leg.condition, number)) != number:
+        (claim,) = column.claims
+        if (first := members.setdefault(claim.condition, number)) != number:
             problem = (
                 f"repeats bets[{slip.live[first]}], and a combination has one price in a tote pool."
             )
             raise InvalidRequestError("repeated", problem, "bets", index)
-        odds.append(leg.odds)
-        slip.columns[number] = column._replace(legs=[leg._replace(odds=1.0)])
+        odds.append(claim.odds)
+        slip.columns[number] = column._replace(claims=[claim._replace(odds=1.0)])
     if odds:
         combinations = TOTALLED[pool].combinations(len(slip.race.starters))
         check_tote_odds(np.array(odds), combinations, kept, pool)
@@ -120,5 +121,5 @@ def _offer_places(
     # Money on a withdrawn runner is refunded, so it is no part of the pool.
     held = np.array(money, float)[race.starters] / bankroll
     columns = len(slip.columns) + np.arange(len(held))
-    slip.columns += [Column([Leg(Among((n,), places), 1.0)]) for n in range(len(held))]
+    slip.columns += [Column([Claim(Among((n,), places), 1.0)]) for n in range(len(held))]
     return TotePool(columns, held, float(held.sum()), kept, places)
