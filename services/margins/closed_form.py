@@ -72,7 +72,8 @@ class Goto(Definition):
     def _inverse_odds(step: Floats, p: Floats) -> tuple[Floats, Floats]:
         # √(1−q) is the positive root of e² + t·e − (1−p).
         root = np.sqrt(step * step + 4 * (1 - p))
-        error = (root - step) / 2
+        # Each form of the root loses no digits on its own side of t = 0.
+        error = np.where(step > 0, 2 * (1 - p) / (root + abs(step)), (root - step) / 2)
         return p + step * error, 2 * error * error / root
 
 

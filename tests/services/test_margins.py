@@ -110,3 +110,9 @@ def test_jsd_puts_every_outcome_at_one_distance(odds):
 def test_a_certainty_leaves_nothing_for_the_others(method):
     with pytest.raises(NoSolutionError, match='"shin" has one'):
         remove_margin(np.array([1.0, 15]), Method(method), Terms())
+
+
+def test_goto_puts_back_a_margin_that_takes_the_odds_close_to_1():
+    p, terms = [0.52, 0.48], terms_for("goto")
+    odds = add_margin(p, 0.9979, Method.GOTO, terms).decimal_odds
+    assert answer(odds, Method.GOTO, 1) == approx(p, abs=1e-13)
