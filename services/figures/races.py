@@ -17,6 +17,7 @@ from services.figures.style import (
     describe_rows,
     draw,
     lay_out,
+    level,
     plain,
 )
 from services.inference import critical_value, format_p
@@ -25,7 +26,6 @@ from services.races.models import FitName
 from services.races.study import RaceStudy
 
 _MOST_GROUPS = 12
-_REACH = critical_value(0.05)
 _TIGHT_LEGEND: dict[Any, Any] = {
     "legend.columnspacing": 0.9,
     "legend.handlelength": 1.4,
@@ -89,12 +89,13 @@ def _draw_bias(axes: Axes, study: RaceStudy) -> None:
     shown = [(plain(group.group), group.bias.beta) for group in groups[:_MOST_GROUPS] if group.bias]
     rows = [("All races", study.bias.beta), *shown]
     for row, (_, beta) in enumerate(rows):
-        reach = _REACH * (beta.std_error or 0)
+        reach = critical_value(study.alpha) * (beta.std_error or 0)
         axes.errorbar(beta.estimate, row, xerr=reach, fmt="o", color=INK, linewidth=1)
     axes.axvline(1, color=GREY, linewidth=0.8)
     _label_rows(axes, [f"{name}: {beta.estimate:.2f}" for name, beta in rows])
     largest = f", in {len(shown)} of {len(groups):,} groups" if len(shown) < len(groups) else ""
-    axes.set(title=f"Bias{largest}", xlabel="β, 95% interval; above 1, longshots are overbet")
+    label = f"β, {level(study.alpha)} interval; above 1, longshots are overbet"
+    axes.set(title=f"Bias{largest}", xlabel=label)
 
 
 def _draw_models(axes: Axes, study: RaceStudy) -> None:
@@ -124,7 +125,8 @@ def _draw_check(
         label = name.removeprefix("extended_henery_")
         axes.plot(chance, ratio, "o-", color=colour, linewidth=1, label=label)
         if name is study.best:
-            reach, label = _REACH * error / expected, "95% interval"
+            reach = critical_value(study.alpha) * error / expected
+            label = f"{level(study.alpha)} interval"
             axes.fill_between(
                 chance, ratio - reach, ratio + reach, color=colour, alpha=0.18, lw=0, label=label
             )

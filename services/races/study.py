@@ -7,7 +7,7 @@ from math import inf
 from typing import Annotated
 
 import numpy as np
-from annotated_types import Len
+from annotated_types import Interval, Len
 
 from services.arrays import Floats, check_rows
 from services.dropping import Dropped, Ledger, Source
@@ -78,6 +78,8 @@ class RaceStudy:
     """Everything that was left out, by reason."""
     depth: int
     """The positions asked for."""
+    alpha: Annotated[float, Interval(gt=0, lt=1)] = 0.01
+    """The level of the tests."""
     bias: Bias
     """Over all the fitted races."""
     bias_by_group: list[GroupBias] | None
@@ -138,6 +140,7 @@ def study_races(
         truncated=int((sample.depths < np.minimum(plan.depth, sample.lengths - 1)).sum()),
         dropped=ledger.summary(),
         depth=plan.depth,
+        alpha=plan.alpha,
         bias=bias,
         bias_by_group=by_group,
         models=models,

@@ -56,3 +56,9 @@ def test_an_edited_result_is_drawn_or_refused(api):
     assert status([first] * 31) == 413
     wrong = result | {"sources": [first | {"log_loss": "x"}]}
     assert "sources[0].log_loss" in api.refused("invalid_request", "/calibrate/plot", wrong)
+
+
+def test_a_race_figure_has_intervals_at_the_level_of_its_tests(api):
+    options = {"files": [ROOT / "examples/races.csv"], "models": "discount", "alpha": 0.1}
+    study = api.ok("/calibrate/races/file", **options)
+    assert "β, 90% interval" in " ".join(texts(api, study))
