@@ -7,7 +7,7 @@ parse are a biased remnant, and a verdict on them would be a plausible wrong num
 import numpy as np
 
 from services.dropping import DropReason, Ledger
-from services.errors import NoSolutionError, OverfullMarketError
+from services.errors import IncompleteMarketError, NoSolutionError, OverfullMarketError
 from services.margins.batch import FairMarkets, remove_margins
 from services.margins.books import HIGH_BOOKSUM
 from services.margins.method import Method, Terms
@@ -16,6 +16,8 @@ from services.odds import Blanks, Markets, OddsFormat, read_markets
 
 _MOST_UNREAD = 0.2
 _MARKETS_TRIED = 2000
+# Even the best closing prices of all bookmakers have a median booksum over 0.98.
+_LOWEST_MEDIAN = 0.95
 
 
 def price_sample(markets: Markets, method: Method, terms: Terms, ledger: Ledger) -> FairMarkets:
@@ -40,7 +42,7 @@ def price_sample(markets: Markets, method: Method, terms: Terms, ledger: Ledger)
             "format",
         )
     ledger.drop_errors(fair.errors)
-    if terms.format is None and terms.max_booksum is None and ledger.kept.any():
+    if ledger.kept.any():
         _check_median(float(np.median(fair.booksum[ledger.kept])), markets, terms)
     return fair
 
@@ -55,7 +57,14 @@ def booksum_warnings(fair: FairMarkets, ledger: Ledger) -> list[Notice]:
 
 
 def _check_median(booksum: float, markets: Markets, terms: Terms) -> None:
-    if booksum >= HIGH_BOOKSUM:
+    if booksum < _LOWEST_MEDIAN and terms.min_booksum == Terms().min_booksum:
+        raise IncompleteMarketError(
+            "booksum_too_low",
+            f"The median booksum is {booksum:.3g}, so most markets seem to lack an outcome. Send "
+            "every one, losers included. If none is missing, lower min_booksum.",
+            "min_booksum",
+        )
+    if booksum >= HIGH_BOOKSUM and terms.format is None and terms.max_booksum is None:
         raise OverfullMarketError(
             "wrong_format",
             f"Read as decimal odds, the median booksum is {booksum:.3g}. {_advise(markets, terms)} "

@@ -195,6 +195,16 @@ def test_a_sample_in_another_format_gets_no_verdict_from_the_rows_that_parse(api
         assert api.ok("/calibrate", body | {"format": name})["n"] == 400
 
 
+def test_races_without_their_last_finishers_are_refused(api):
+    random = np.random.default_rng(1)
+    win = win_chances(random, 200, 14)
+    order = (-np.log(win) - random.gumbel(size=win.shape)).argsort()
+    odds = np.take_along_axis(1 / win, order[:, :-2], axis=1)
+    body = {"odds": odds.tolist(), "finishes": [[*range(1, 13)]] * 200, "models": ["discount"]}
+    assert "median booksum" in api.refused("incomplete_market", "/calibrate/races", body)
+    assert "underround" in codes(api.ok("/calibrate/races", body | {"min_booksum": 0.5}))
+
+
 def test_a_large_margin_needs_a_stated_format_and_reaches_the_response(api):
     random = np.random.default_rng(1)
     win = win_chances(random, 100, 12)
