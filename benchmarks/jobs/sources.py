@@ -91,7 +91,7 @@ def sweep(server):
 
 
 def extremes():
-    yield "max_sources", "30 sources, 33,000 markets of 9", lambda o: comparison(33_000, 30 + o, 9)
+    yield "max_sources", "30 sources, 32,000 markets of 9", lambda o: comparison(32_000, 30 + o, 9)
     yield (
         "max_values",
         "one source of 9.8 million prices",
