@@ -62,7 +62,7 @@ class _Outlet:
         self.unread = self.lingering = self.heard = False
 
     def write(self, data: bytes) -> None:
-        """A head goes in one write with the start of its body,.
+        """A head goes in one write with the start of its body.
 
         A proxy can send a request to another replica only if it has seen none of the response, so
         a replica killed between two writes would lose it.

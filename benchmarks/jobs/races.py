@@ -22,7 +22,8 @@ def ratios(ours, peer):
         faster(
             "β and discount, Hong Kong file", "`ConditionalLogit`", (ours, mine), (peer, theirs), 20
         )
-        mine, theirs = as_form(path, files, models="henery"), as_form("/henery-likelihood", files)
+        mine = as_form(path, files, models="henery", method="basic")
+        theirs = as_form("/henery-likelihood", files)
         same(
             ask(ours, mine)["models"][1]["log_likelihood"], ask(peer, theirs)["log_likelihood"], 0.5
         )
