@@ -21,6 +21,7 @@ from app.http.validation import refusal
 from app.openapi import polish_document
 from app.routes import OPERATIONS, ROUTES, page, system
 from app.settings import Settings
+from app.workers.memory import keep_freed_pieces
 from app.workers.pool import WorkerPool
 from services.errors import ErrorCode, quote
 
@@ -35,6 +36,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         async with pool.running():
             # A full collection that had to walk every imported module would stall requests.
             gc.freeze()
+            keep_freed_pieces()
             yield
 
     app = FastAPIOffline(

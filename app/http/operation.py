@@ -60,6 +60,8 @@ class Operation:
                 request = self.body.read_fields(read_parts(call.content_type, body))
             else:
                 request = self.body.read_json(body)
+            # Nothing else holds a long body, and the work can use its memory.
+            del body
             result = self.handler(request, *self._read_query(call.query))
             return result if isinstance(result, Reply) else Reply(to_json(result))
         except OverAllowanceError:

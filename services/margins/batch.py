@@ -79,12 +79,13 @@ def imply_shin_batch(odds: PriceRows, terms: Terms) -> ShinBatch:
 
 def remove_margins(markets: Markets, method: Method, terms: Terms) -> FairMarkets:
     priced = ~np.isnan(markets.decimal_odds)
-    q, lengths = 1 / markets.decimal_odds[priced], count_by_row(priced, markets.lengths)
+    q = 1 / (markets.decimal_odds if priced.all() else markets.decimal_odds[priced])
+    lengths = count_by_row(priced, markets.lengths)
     p, solved = np.zeros(len(q)), np.zeros(len(lengths), bool)
     parameter, booksum = np.empty(len(lengths)), np.empty(len(lengths))
     for rows, cells in _padded_blocks(lengths, terms.winners):
         padded = lengths[rows[0]] < len(cells)
-        books = solve_books(q[cells], method, terms, lengths[rows] if padded else None)
+        books = solve_books(q.take(cells), method, terms, lengths[rows] if padded else None)
         p[cells], parameter[rows], booksum[rows], solved[rows] = books
     errors: dict[int, BooksumError] = {}
     if not solved.all():
