@@ -1,7 +1,7 @@
 """Every operation on small, usual and ten-times inputs, beside the cost of its input and output.
 
 That floor is the CPU to parse the request into Python values and to write the response from them
-(orjson, csv or calamine), plus one round trip to `/health`. Arguments choose rows by name.
+(orjson, csv, calamine or Polars), plus one round trip to `/health`. Arguments choose rows by name.
 """
 
 import csv
@@ -10,6 +10,7 @@ import sys
 import timeit
 
 import orjson
+import polars as pl
 from python_calamine import CalamineWorkbook
 
 from app.http.multipart import read_parts
@@ -28,6 +29,8 @@ from tests.support import serve
 
 
 def read_table(content):
+    if content.startswith((b"PAR1", b"ARROW1")):
+        return (pl.read_parquet if content.startswith(b"PAR1") else pl.read_ipc)(content)
     if content.startswith(b"PK"):
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
@@ -49,6 +52,9 @@ def input_and_output(request, response):
         values = orjson.loads(response)
         return reading + seconds(lambda: orjson.dumps(values))
     table = read_table(response)
+    if isinstance(table, pl.DataFrame):
+        write = table.write_parquet if response.startswith(b"PAR1") else table.write_ipc
+        return reading + seconds(lambda: write(io.BytesIO()))
     return reading + seconds(lambda: csv.writer(io.StringIO()).writerows(table))
 
 
