@@ -1,5 +1,6 @@
 """Run the application under uvicorn."""
 
+import gc
 import os
 import tempfile
 
@@ -36,6 +37,11 @@ def serve(settings: Settings) -> None:
         timeout_graceful_shutdown=settings.shutdown_timeout,
     )
     if settings.workers == 1:
+        # Collections during the imports free next to nothing, and take a tenth of the start-up.
+        gc.disable()
+        config.load()
+        gc.freeze()
+        gc.enable()
         uvicorn.Server(config).run()
         return
     with tempfile.TemporaryDirectory(prefix="booksum-") as folder:
