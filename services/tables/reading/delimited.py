@@ -115,8 +115,8 @@ def _open(upload: Upload, files: Files, is_header: IsHeader) -> tuple[str, list[
 
 def _decode(upload: Upload, encoding: str) -> str:
     candidates = [encoding] if encoding else _ENCODINGS
-    # Among so few, what matters is which can decode the file, so a short sample of it will do.
-    decoded = from_bytes(upload.content, 1, 64, 1.0, candidates, preemptive_behaviour=False).best()
+    # Given no sample to judge, it takes the first that can decode the file. "€10" looks garbled.
+    decoded = from_bytes(upload.content, 1, 0, 1.0, candidates, preemptive_behaviour=False).best()
     if decoded is None:
         problem = f"is not text in {' or '.join(candidates)}, nor a workbook, Parquet or Arrow."
         raise unreadable(upload.name, "not_text", f"{problem} Save it as UTF-8, or set encoding.")
