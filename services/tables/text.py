@@ -60,12 +60,11 @@ def convert(cells: pl.Series, read: Callable[[str], object], dtype: type[pl.Data
 def number_alike(cells: pl.Series, simplify: Callable[[str], str] = as_key) -> pl.Series:
     """A number for each cell, the same where they simplify to the same text. Null for a blank.
 
-    To group by, these take a quarter of the memory of texts.
+    They are in the order of those texts. To group by, they take a quarter of the memory.
     """
     values, codes = distinct(cells)
-    numbers: dict[str, int | None] = {"": None}
-    known = [numbers.setdefault(key, len(numbers)) for key in map(simplify, values)]
-    return pl.Series(cells.name, known, pl.UInt32).gather(codes)
+    keys = pl.Series(cells.name, [simplify(text) or None for text in values], pl.String)
+    return keys.rank("dense").gather(codes)
 
 
 def list_names(names: Sequence[str]) -> str:

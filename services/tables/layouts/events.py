@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,10 +13,11 @@ from services.dropping import DropReason, Ledger
 from services.errors import quote
 from services.tables.cells.dates import Dates, read_dates, read_minutes
 from services.tables.cells.labels import read_codes
-from services.tables.layouts.markets import MarketRows, first_alike, hash_rows
+from services.tables.layouts.copies import compared_columns, digest, plain, refuse_copies
+from services.tables.layouts.markets import MarketRows, first_alike
 from services.tables.reading.sheet import unreadable
-from services.tables.reading.table import Table, identical
-from services.tables.text import as_key, as_label, as_text, number_alike
+from services.tables.reading.table import Table
+from services.tables.text import as_key, as_text, number_alike
 
 # Headings, with only their letters and digits.
 _EVENT = "(?:match|game|event|fixture|market|race|bout|fight|question|bet)"
@@ -32,10 +34,10 @@ _SIDES = [
     ),
     (f"{_SIDE}[1a](?:name)?|(?:r|red){_SIDE}", f"{_SIDE}[2b](?:name)?|(?:b|blue){_SIDE}"),
     ("winner(?:name)?", "loser(?:name)?"),
+    (f"{_SIDE}(?:name)?", f"(?:opponent|opp){_SIDE}?(?:name)?"),
 ]
-# A data frame's index, which differs between two copies of a row.
-_INDEX = "(?:unnamed0|index|indexlevel0)?"
-_FEWEST_COMPARED = 20
+# With fewer differing results to expect than this, their absence shows nothing.
+_FEWEST_BY_CHANCE = 8
 _MOST_STRAY = 0.2
 
 
@@ -47,6 +49,14 @@ class Events:
     counted: Ints
     # The table's Date column, if it had to be read.
     dates: Dates | None = None
+
+
+class _Found(NamedTuple):
+    # For each market, the first of its event.
+    events: Ints
+    dates: Dates | None = None
+    # The markets whose sides are not in the order of their names.
+    turned: Mask | np.bool_ = np.False_
 
 
 def count_events(
@@ -65,20 +75,21 @@ def count_events(
     if len(table.sheets) > 1:
         winning = np.repeat(markets.starts + winners, markets.lengths)
         numbers = [*values, np.where(np.isnan(winning), np.nan, winning == np.arange(len(winning)))]
-        contents = _digest(markets, [pl.Series(v, nan_to_null=True).round(9) for v in numbers])
-        _refuse_copies(markets, contents.to_numpy())
-    dates = None
+        contents = digest(markets, [pl.Series(v, nan_to_null=True).round(9) for v in numbers])
+        refuse_copies(table, rows, contents.to_numpy())
     if event_columns:
-        events = _name_events([read_codes(table, name).gather(rows) for name in event_columns])
+        names = [read_codes(table, name).gather(rows) for name in event_columns]
+        events, dates, turned = _Found(_name_events(names))
     else:
-        events, dates = _find_events(markets, winners, ledger)
+        events, dates, turned = _find_events(markets, winners, ledger)
         if markets.keys and contents is not None:
             keys = [read_codes(table, name).gather(rows) for name in markets.keys]
             events = events[first_alike(contents, *keys)]
     own = np.arange(len(rows))
     events = np.where(ledger.kept, events, len(rows) + own)
     last = np.zeros(2 * len(rows), np.intp)
-    np.maximum.at(last, events, own + len(rows) * ~np.isnan(winners))
+    # A game listed from both sides may have its loser last, so the names choose between those.
+    np.maximum.at(last, events, own + len(rows) * (2 * ~np.isnan(winners) + ~turned))
     counted = last[events] % len(rows)
     ledger.drop(counted != own, DropReason.DUPLICATE)
     return Events(ledger, counted, dates)
@@ -109,51 +120,86 @@ def _drop_stray(markets: MarketRows, ledger: Ledger) -> None:
     ledger.drop(find_stray(markets), DropReason.STRAY_CELLS)
 
 
-def _refuse_copies(markets: MarketRows, digests: Ints) -> None:
-    """Two sheets with the same prices and results in the same order, however they were saved."""
-    table, seen = markets.table, dict[bytes, str]()
-    ends = np.cumsum(np.bincount(table.sheet_of[markets.first_rows], minlength=len(table.sheets)))
-    for sheet, part in zip(table.sheets, np.split(digests, ends[:-1]), strict=True):
-        if len(sheet.lines) >= _FEWEST_COMPARED and (part != part[0]).any():
-            if part.tobytes() in seen:
-                raise identical(sheet.name, seen[part.tobytes()])
-            seen[part.tobytes()] = sheet.name
-
-
-def _find_events(markets: MarketRows, winners: Floats, ledger: Ledger) -> tuple[Ints, Dates | None]:
-    """For each market, the first of its event, as far as the usual headings tell."""
+def _find_events(markets: MarketRows, winners: Floats, ledger: Ledger) -> _Found:
+    """As far as the usual headings tell."""
     table, rows = markets.table, markets.first_rows
-    date, names = table.find(_DATE)[:1], table.find(_ID)[:1]
+    date, ids = table.find(_DATE)[:1], table.find(_ID)[:1]
     pairs = (table.find(one)[:1] + table.find(other)[:1] for one, other in _SIDES)
     sides = next((p for p in pairs if date and len(p) == 2 and _are_names(table, p)), [])
-    names = sides or names or (date and table.find(_NAME)[:1])
+    names = sides or ids or (date and table.find(_NAME)[:1])
     if not names and not markets.keys:
         ledger.remarks.append(
             "Each row was taken as a separate event, since the table has no date and sides, "
             "and no event_column was given."
         )
-    # Markets that differ in their keys cannot be whole rows that repeat.
-    if not names or (markets.keys and not sides):
-        return np.arange(len(rows)), None
+    if not names or (markets.keys and not (sides or ids)):
+        return _Found(np.arange(len(rows)))
     dates = read_dates(table, date[0]) if date else None
-    known = [read_codes(table, name) for name in names]
-    known += [_name_days(table, date[0], dates)] if dates else []
-    events = _name_events([cells.gather(rows) for cells in known])
+    days = [_name_days(table, date[0], dates).gather(rows)] if dates else []
+    if sides:
+        known, turned = _order_sides(table, sides, rows)
+        # A forecast has one value and two outcomes.
+        winners = np.where(turned, np.maximum(markets.lengths - 1, 1) - winners, winners)
+    else:
+        known, turned = [read_codes(table, names[0]).gather(rows)], np.zeros(len(rows), bool)
+    alike = _name_events([*known, *days])
     dates = dates if date == ["date"] else None
+    # An ID or a name may be one event on several days, or else be used again for another.
+    for events in [alike] if sides else [_name_events(known), alike]:
+        if _share_their_results(events, np.where(ledger.kept, winners, np.nan)):
+            return _Found(_part_by_result(events, winners), dates, turned)
+    # Markets that differ in their keys cannot be whole rows that repeat.
+    if markets.keys and not sides:
+        return _Found(np.arange(len(rows)), dates)
+    return _Found(_tell_apart(markets, alike, winners, ledger.kept, bool(sides)), dates, turned)
+
+
+def _order_sides(table: Table, columns: list[str], rows: Ints) -> tuple[list[pl.Series], Mask]:
+    """The two sides in order of their names, and the rows that have them the other way round."""
+    both = pl.concat([as_text(table.cells(column).gather(rows)) for column in columns])
+    one, other = number_alike(both).to_numpy().reshape(2, -1).astype(float)
+    ordered = np.minimum(one, other), np.maximum(one, other)
+    return [pl.Series(side, nan_to_null=True) for side in ordered], one > other
+
+
+def _share_their_results(events: Ints, winners: Floats) -> bool:
+    """Whether markets of one name end alike too often to be different events."""
+    settled = ~np.isnan(winners) & ~np.isnan(winners[events])
+    repeats = settled & (events != np.arange(len(events)))
+    if not repeats.any():
+        return False
+    shares = np.unique_counts(winners[settled]).counts / settled.sum()
+    by_chance = repeats.sum() * (1 - shares @ shares)
+    differing = (winners != winners[events])[repeats].sum()
+    return bool(by_chance >= _FEWEST_BY_CHANCE and differing <= by_chance / 5)
+
+
+def _part_by_result(events: Ints, winners: Floats) -> Ints:
+    """A market with no result goes with one that has."""
+    known = np.full(len(events), np.nan)
+    np.fmax.at(known, events, winners)
+    results = np.where(np.isnan(winners), known[events], winners)
+    return first_alike(pl.Series(events), pl.Series(results, nan_to_null=True))
+
+
+def _tell_apart(
+    markets: MarketRows, events: Ints, winners: Floats, kept: Mask, has_sides: bool
+) -> Ints:
+    table, rows = markets.table, markets.first_rows
     repeated = np.bincount(events)[events] > 1
     if not repeated.any():
-        return events, dates
-    clocks = [*date, *table.find(_TIME)]
+        return events
+    clocks = [*table.find(_DATE)[:1], *table.find(_TIME)]
     times = [read_minutes(table.cells(name).gather(rows)) for name in clocks]
-    rounds = [_plain(table.cells(name).gather(rows)) for name in table.find(_ROUND)]
+    rounds = [plain(table.cells(name).gather(rows)) for name in table.find(_ROUND)]
     told_apart = [pl.Series(winners, nan_to_null=True), *times, *rounds]
-    if sides and not any(_differ(events, cells, ledger.kept) for cells in told_apart):
-        return events, dates
+    if has_sides and not any(_differ(events, cells, kept) for cells in told_apart):
+        return events
     # There are double-headers, or too little is known: only whole rows that repeat count once.
     compared = np.where(repeated, rows, 0) if markets.rows is None else markets.rows
-    columns = set(table.find(".*")).difference(clocks, table.find(_INDEX))
-    whole = _digest(markets, [_plain(table.cells(key).gather(compared)) for key in columns])
-    return first_alike(pl.Series(events), whole, *times), dates
+    columns = compared_columns(table, clocks)
+    whole = digest(markets, [plain(table.cells(key).gather(compared)) for key in columns])
+    return first_alike(pl.Series(events), whole, *times)
 
 
 def _are_names(table: Table, columns: list[str]) -> bool:
@@ -179,14 +225,3 @@ def _differ(events: Ints, cells: pl.Series, kept: Mask) -> bool:
     """Whether any event has two different values. A blank differs from nothing."""
     pairs = pl.DataFrame({"event": events, "value": cells}).filter(kept).drop_nulls().unique()
     return pairs["event"].n_unique() < len(pairs)
-
-
-def _plain(cells: pl.Series) -> pl.Series:
-    return number_alike(cells, lambda text: as_label(text.replace(",", ".")))
-
-
-def _digest(markets: MarketRows, columns: Sequence[pl.Series]) -> pl.Series:
-    """A number for each market from its rows or selections, whatever their order."""
-    hashes = hash_rows(columns)
-    single = len(hashes) == len(markets.lengths)
-    return pl.Series(hashes if single else np.add.reduceat(hashes, markets.starts))
