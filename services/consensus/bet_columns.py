@@ -3,15 +3,17 @@
 import numpy as np
 import polars as pl
 
-from services.arrays import Floats, Ints, first
+from services.arrays import Floats, Ints, Mask, first
 from services.consensus.fair import FairPrices
 from services.consensus.offers import Offers
 from services.consensus.quote_rows import QuoteTable
 from services.errors import InvalidFileError
 from services.records.cells import on_line
 from services.records.record import NO_RESULT
-from services.settlement import BetResult, BetSide
+from services.settlement import SHARE_LOST, SHARE_WON, BetResult, BetSide
 from services.tables.cells.dates import as_dates
+
+_MOST_DEAD_HEATS = 0.2
 
 
 def describe_bets(
@@ -65,7 +67,23 @@ def _share_results(found: QuoteTable, by_quote: Ints, fair: FairPrices) -> Ints:
         problem = "gives its outcome another result than a different line does."
         error = InvalidFileError("conflicting_results", problem)
         raise on_line(found.table, int(found.rows[rows[at]]), error)
+    if len(wrong := rows[np.append(_lacks_one_winner(shared[:-1], fair), False)[cell]]):
+        problem = (
+            "is in a market in which several outcomes won, or all lost, as in over a fifth of the "
+            "settled markets. A row's result must say how backing its own outcome ended."
+        )
+        error = InvalidFileError("no_single_winner", problem)
+        raise on_line(found.table, int(found.rows[wrong.min()]), error)
     return shared
+
+
+def _lacks_one_winner(results: Ints, fair: FairPrices) -> Mask:
+    """The cells of such markets, if there are more than dead heats would explain."""
+    market, settled = fair.outcomes.market, results != NO_RESULT
+    won, lost = (np.bincount(market, settled * of[results] > 0) for of in (SHARE_WON, SHARE_LOST))
+    wrong = (won > 1) | ((lost == np.bincount(market)) & (lost > 0))
+    many = wrong.sum() > _MOST_DEAD_HEATS * np.count_nonzero(won + lost)
+    return np.asarray(wrong[market] & many)
 
 
 def _closing_probabilities(fair: FairPrices, at_close: FairPrices) -> Floats:

@@ -35,7 +35,7 @@ _OUTCOMES = {
 }
 _LONGEST_LINE = 50
 # Every closing price is at one line, so this needs no name or prices.
-_AT_THE_CLOSE = Bookmaker("C", [])
+_AT_THE_CLOSE = Bookmaker("C", [], closing=True)
 _NO_LINE = "has prices whose handicap is blank, or no multiple of 0.25. They are not used."
 
 

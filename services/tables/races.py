@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from services.arrays import Floats, count_by_row, row_numbers
+from services.arrays import count_by_row, row_numbers
 from services.dropping import DropReason
 from services.errors import InvalidRequestError
 from services.job import check_limit
@@ -60,8 +60,6 @@ def read_races(files: Files, columns: Columns) -> tuple[PricedRows, Markets, Fin
     texts = running[cells]
     prices = Prices(np.where(running, numbers, np.nan), cells[texts], codes[texts], spellings)
     odds = read_markets(prices, races.lengths, table.files.format, blanks=Blanks.NON_RUNNERS)
-    if table.files.format is OddsFormat.AMOUNT and races.rows is not None:
-        _refuse_totals(found, odds, finishes.positions)
     return found, odds, finishes
 
 
@@ -85,16 +83,6 @@ def _read_runners(files: Files, columns: Columns) -> PricedRows:
         table.files = replace(files, format=OddsFormat.AMOUNT)
     table.require([*keys, name], "Set race_column, odds_column and finish_column.")
     return read_selections(table, name, keys, columns.rows_per_market)
-
-
-def _refuse_totals(found: PricedRows, pools: Markets, positions: Floats) -> None:
-    """A row of totals reads as an unplaced runner with exactly half of the pool."""
-    table = found.markets.table
-    totals = np.zeros(table.size, bool)
-    totals[found.markets.rows] = (abs(pools.decimal_odds - 2) < 1e-9) & np.isnan(positions)
-    if totals.sum() > max(len(pools.lengths) // 2, 1):
-        problem = "the sum of its race's other rows. Remove totals."
-        table.refuse(totals, found.odds_columns[0], "row_of_totals", problem)
 
 
 def _read_groups(races: MarketRows, column: str) -> list[str]:

@@ -16,7 +16,13 @@ from services.sources.sample import Evidence
 from services.tables.cells.numbers import read_prices
 from services.tables.layouts import published
 from services.tables.layouts.events import count_events
-from services.tables.layouts.markets import MarketRows, check_sizes, read_selections, row_by_row
+from services.tables.layouts.markets import (
+    MarketRows,
+    check_sizes,
+    read_selections,
+    refuse_totals,
+    row_by_row,
+)
 from services.tables.layouts.outcomes import Results, read_results
 from services.tables.layouts.published import Bookmaker
 from services.tables.options import Columns
@@ -26,7 +32,7 @@ from services.tables.results import LayoutName
 from services.tables.text import as_key
 from services.tables.uploads import Files
 
-# A name and its columns, as a `Bookmaker` is too.
+# A name and its columns.
 _Source = tuple[str, list[str]]
 _FULL_ENOUGH = 0.9
 _ADVICE = (
@@ -52,6 +58,8 @@ def read_selections_table(files: Files, columns: Columns, named: SourceColumns) 
     markets = found.markets
     check_sizes(markets)
     prices = [found.prices, *(markets.arrange_prices(read_prices(table, [n])) for n in names[1:])]
+    for name, own in zip(names[1:], prices[1:], strict=True):
+        refuse_totals(markets, name, own)
     forecasters = [
         Forecaster(name, own, markets.lengths, gives_odds, blanks=Blanks.NON_RUNNERS)
         for name, own, gives_odds in zip(names, prices, named.find_odds(names), strict=True)
@@ -67,8 +75,9 @@ def read_markets_table(files: Files, columns: Columns, named: SourceColumns) -> 
     table = Table(files, having(listed) if listed else published.is_published_header)
     table.require(listed)
     layout = published.recognise(table, listed)
-    sources = _find_columns(table, layout, columns, entries)
-    chosen = [source for source in sources if isinstance(source, Bookmaker)]
+    found = _find_columns(table, layout, columns, entries)
+    sources = [source[:2] for source in found]
+    chosen = [source for source in found if isinstance(source, Bookmaker)]
     names = [name for name, _ in sources]
     check_names(names, "sources")
     odds = named.find_odds(names)
@@ -81,7 +90,7 @@ def read_markets_table(files: Files, columns: Columns, named: SourceColumns) -> 
         for (name, own), gives in zip(sources, odds, strict=True)
     ]
     # A bookmaker's columns say what the results are called.
-    lead = sources.index(max([*chosen, *sources], key=lambda source: len(source[1])))
+    lead = found.index(max([*chosen, *found], key=lambda source: len(source[1])))
     results = read_row_results(table, sources[lead][1], forecasters[lead].prices, layout, columns)
     used = list(chain.from_iterable(own for _, own in sources))
     reading = _open_ledger(markets, forecasters, results, used, columns)
@@ -104,7 +113,7 @@ def _split(source: str) -> _Source:
 
 def _find_columns(
     table: Table, layout: LayoutName | None, columns: Columns, entries: list[_Source]
-) -> list[_Source]:
+) -> Sequence[_Source | Bookmaker]:
     """An entry without columns is a bookmaker's prefix. With no entries, the table decides."""
     if entries and all(own for _, own in entries):
         return entries
@@ -112,7 +121,7 @@ def _find_columns(
     if not bookmakers:
         raise published.unrecognised(table, _ADVICE)
     if not entries:
-        return list(_choose_bookmakers(table, bookmakers))
+        return _choose_bookmakers(table, bookmakers)
     return [
         (name, own) if own else published.choose_bookmaker(table, bookmakers, name)
         for name, own in entries

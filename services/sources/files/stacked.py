@@ -1,6 +1,7 @@
 """Tables in which each source has its own rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,13 @@ from services.sources.forecaster import Forecaster, check_names
 from services.sources.sample import Evidence
 from services.tables.cells.labels import MISSING, is_among, read_codes, read_keys, read_labels
 from services.tables.cells.numbers import is_priced, read_prices
-from services.tables.layouts.markets import MarketRows, check_sizes, first_alike, row_by_row
+from services.tables.layouts.markets import (
+    MarketRows,
+    check_sizes,
+    first_alike,
+    refuse_totals,
+    row_by_row,
+)
 from services.tables.layouts.outcomes import read_yes_or_no
 from services.tables.layouts.published import recognise
 from services.tables.options import Columns
@@ -94,16 +101,13 @@ def read_stacked_selections(files: Files, columns: Columns, named: SourceColumns
     check_sizes(markets)
     ledger = _open_ledger(table, rows, market_of)
     winners = _find_winners(markets, columns, is_priced(prices), selection_of, order, ledger)
-    forecasters = [
-        Forecaster(
-            source.name,
-            take_or_blank(prices, source.rows[order]),
-            markets.lengths,
-            source.gives_odds,
-            blanks=Blanks.NON_RUNNERS,
+    forecasters = []
+    for name, gives_odds, quoted in _split_sources(table, columns, named, selection_of, 1, ledger):
+        own = take_or_blank(prices, quoted[order])
+        refuse_totals(replace(markets, rows=quoted[order]), used[0], own)
+        forecasters.append(
+            Forecaster(name, own, markets.lengths, gives_odds, blanks=Blanks.NON_RUNNERS)
         )
-        for source in _split_sources(table, columns, named, selection_of, 1, ledger)
-    ]
     evidence = Evidence(forecasters, winners, ledger, ordered=False)
     return Reading(evidence, table, rows, used, columns.won_column)
 

@@ -10,8 +10,9 @@ import polars as pl
 from services.arrays import Floats, Ints, Mask, count_by_row, starts_of
 from services.errors import InvalidRequestError
 from services.job import check_limit
+from services.odds.formats import OddsFormat
 from services.odds.prices import Prices
-from services.tables.cells.labels import read_codes
+from services.tables.cells.labels import is_among, read_codes
 from services.tables.cells.numbers import is_priced, read_prices
 from services.tables.layouts import published
 from services.tables.options import Columns
@@ -20,6 +21,9 @@ from services.tables.reading.table import Table
 from services.tables.results import LayoutName
 from services.tables.text import as_key, list_names
 from services.tables.uploads import Files
+
+_TOTALS = ("total", "totals", "total:", "subtotal", "sum", "pool", "total pool", "pool total")
+_MOST_BY_CHANCE = 3
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,25 @@ def read_selections(
         markets = _cut(table, rows_per_market)
     else:
         markets = group_rows(table, keys, is_priced(prices))
-    return PricedRows(markets, [odds_column], markets.arrange_prices(prices))
+    prices = markets.arrange_prices(prices)
+    refuse_totals(markets, odds_column, prices)
+    return PricedRows(markets, [odds_column], prices)
+
+
+def refuse_totals(markets: MarketRows, column: str, amounts: Prices) -> None:
+    """Among amounts, a row of totals reads as a selection with exactly half of the pool."""
+    table, lengths, numbers = markets.table, markets.lengths, amounts.numbers
+    if table.files.format is not OddsFormat.AMOUNT or markets.rows is None:
+        return
+    pools = np.repeat(np.add.reduceat(np.nan_to_num(numbers), markets.starts), lengths)
+    several = np.repeat(count_by_row(numbers > 0, lengths) > 2, lengths)
+    totals = np.zeros(table.size, bool)
+    totals[markets.rows[several & np.isclose(2 * numbers, pools, rtol=1e-9)]] = True
+    # A few may be chance, unless the row says so.
+    if totals.any() and totals.sum() <= max(len(lengths) // 2, _MOST_BY_CHANCE):
+        totals &= np.any([is_among(table, name, _TOTALS) for name in table.find(".*")], axis=0)
+    problem = "the sum of its market's other rows. Remove totals."
+    table.refuse(totals, column, "row_of_totals", problem)
 
 
 def group_rows(table: Table, keys: Sequence[str], needed: Mask) -> MarketRows:

@@ -29,6 +29,8 @@ _TENNIS_SUFFIXES = ("W", "L")
 _PREFERRED = ("B365", "B365C", "PS", "PSC", "AVG", "AVGC")
 # Pinnacle has two prefixes.
 _SAME_PREFIX = {"P": "PS", "PC": "PSC"}
+# A last C marks closing prices, except in these and in a name that comes again with another C.
+_NAMES_IN_C = {"VC", "BETCLIC"}
 _FULL_ENOUGH = 0.99
 
 
@@ -38,10 +40,7 @@ class Bookmaker(NamedTuple):
     # In capitals, with the C of closing prices: "B365", "PSC".
     prefix: str
     columns: list[str]
-
-    @property
-    def closing(self) -> bool:
-        return self.prefix.endswith("C") and self.prefix != "VC"
+    closing: bool
 
     @property
     def name(self) -> str:
@@ -93,7 +92,11 @@ def list_bookmakers(
     sheets = table.sheets if layout else []
     stems = {_as_prefix(p): p for s in sheets for p in _prefixes(s.positions, suffixes)}
     renamed = {p: new for p, new in _SAME_PREFIX.items() if new not in stems}
-    return [Bookmaker(renamed.get(p, p), [stems[p] + end for end in suffixes]) for p in stems]
+    closing = {p for p in stems if p.endswith("C") and f"{p}C" not in stems} - _NAMES_IN_C
+    return [
+        Bookmaker(renamed.get(p, p), [stems[p] + end for end in suffixes], p in closing)
+        for p in stems
+    ]
 
 
 def count_priced(table: Table, bookmaker: Bookmaker) -> int:

@@ -72,6 +72,46 @@ def test_which_rows_are_one_event(table, counted):
     assert kept(table, **WIDE) == counted
 
 
+RESULTS = np.random.default_rng(0).choice(["a", "b"], 200).tolist()
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        (["date", "home", "away"], lambda game, copy: ["13/4/31", f"H{game}", f"A{game}"]),
+        (["match_id"], lambda game, copy: [game]),
+        (["date", "question_id"], lambda game, copy: [f"2031-04-1{copy}", game]),
+        (["date", "title"], lambda game, copy: [f"2031-04-1{copy}", f"Q{game}"]),
+    ],
+)
+def test_rows_of_one_name_that_end_alike_are_one_event(header, name):
+    def table(result):
+        rows = ([*name(g, c), 2 + c / 10, 1.8, result(g, c)] for c in range(3) for g in range(50))
+        return [[*header, "a", "b", "won"], *rows]
+
+    repeated = table(lambda game, copy: RESULTS[game])
+    assert kept(repeated, **WIDE) == list(range(100, 150))
+    mistyped = with_cell(repeated, 2, -1, "a" if RESULTS[0] == "b" else "b")
+    assert kept(mistyped, **WIDE) == [0, *range(100, 150)]
+    assert len(kept(table(lambda game, copy: RESULTS[3 * game + copy]), **WIDE)) == 150
+
+
+@pytest.mark.parametrize("sides", [["team", "opponent"], ["team1", "team2"]])
+def test_a_game_listed_from_both_sides_counts_once_whoever_won(sides):
+    rows = [["date", *sides, "a", "b", "won"]]
+    for winner, loser in ("XY", "WV"):
+        rows += [["13/4/31", winner, loser, 2, 1.8, "a"], ["13/4/31", loser, winner, 1.8, 2, "b"]]
+    assert kept(rows, **WIDE) == [0, 3]
+
+
+def test_a_bookmakers_name_may_end_in_c():
+    prefixes = ["VC", "VCC", "Betclic", "Zinc", "ZincC", "PSC"]
+    header = ["HomeTeam", "AwayTeam", *(prefix + end for prefix in prefixes for end in "HDA")]
+    found = read_market_rows(upload([header, ["X", "Y", *[2.8] * 18]]), Columns(), "")
+    listed = published.list_bookmakers(found.markets.table, found.layout)
+    assert [b.prefix for b in listed if b.closing] == ["VCC", "ZINCC", "PSC"]
+
+
 def test_event_columns_come_before_the_usual_headings():
     table = "day,no,a,b,won 1,1,2,2,a 1,2,2,2,a 1,1,3,1.5,b 1,,2,2,a 1,,2,2,a"
     assert kept(table, event_column=["day", "no"], **WIDE) == [1, 2, 3, 4]
