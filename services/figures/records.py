@@ -1,5 +1,6 @@
 """Running profit, against what the closing prices predict."""
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -20,7 +21,12 @@ def draw_record(study: RecordStudy) -> Figure:
     axes.plot(bets, [0, *curve.profit], color=BLUE, linewidth=1.2, label=label)
     if curve.expected and study.closing_value:
         label = f"At the closing prices: {describe_return(study.closing_value)}"
-        axes.plot(bets, [0, *curve.expected], color=ORANGE, linestyle="--", label=label)
+        expected = np.array([0, *curve.expected])
+        if study.closing_n < study.n:
+            # A level line where there are no closing prices would read as no edge.
+            moves = np.diff(expected) != 0
+            expected[~(np.append(moves, False) | np.append(False, moves))] = np.nan
+        axes.plot(bets, expected, color=ORANGE, linestyle="--", label=label)
     axes.set_title(describe_luck(study.luck_p_value))
     axes.set(xlabel="Bets settled", ylabel="Running profit", xlim=(0, max(*bets, 1)))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -4,24 +4,27 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from services.arrays import Floats, Ints, Mask
 from services.dropping import DropReason, Ledger
-from services.errors import BooksumError, InvalidFileError, quote
+from services.errors import BooksumError
 from services.job import check_limit
 from services.odds import Prices
 from services.records.cells import find_column, read_bet_results, read_given_days, read_names
 from services.records.options import BetColumns
 from services.records.record import LARGEST_STAKE, NO_RESULT, SMALLEST_STAKE, Record, Settings
 from services.records.results import RecordStudy
+from services.records.sides import read_lays
 from services.records.study import study_record
 from services.settlement import SHARE_LOST
 from services.tables.cells.dates import read_minutes
 from services.tables.cells.labels import MISSING, is_among
 from services.tables.cells.numbers import read_numbers, read_prices
+from services.tables.layouts.copies import compared_columns, plain, refuse_overlap
 from services.tables.reading.sheet import having
 from services.tables.reading.table import Table
-from services.tables.text import as_text
+from services.tables.text import as_key
 from services.tables.uploads import Files
 
 
@@ -43,11 +46,9 @@ _NUMBERS = {
     "expected_refund": _Number(0, 0, _UNDER_ONE, "a refund is a share of the stake, under 1"),
 }
 _OPTIONAL = (*_NUMBERS, "side", "event", "date", "closing_odds", "group")
-_BACK, _LAY = ("back", "b"), ("lay", "l")
 # These say that something happened, and not whether that was good for the bettor.
 _YES_OR_NO = ("1", "0", "true", "false", "yes", "no", "y", "n", "winner", "loser")
 _FEWEST_SUSPECT = 3
-_LAID = r"(?i)^\s*lay\s*$"
 
 
 def study_record_table(files: Files, columns: BetColumns, settings: Settings) -> RecordStudy:
@@ -63,7 +64,7 @@ def study_record_table(files: Files, columns: BetColumns, settings: Settings) ->
     results[table.stray] = NO_RESULT
     settled = results != NO_RESULT
     _refuse_blank_losers(table, result, results)
-    lay = _read_lays(table, named["side"], bool(columns.side_column), settled)
+    lay = read_lays(table, named["side"], bool(columns.side_column), odds, settled)
     problem = "which on a lay could be about the bet or its selection. Write won or lost."
     table.refuse(lay & is_among(table, result, _YES_OR_NO), result, "ambiguous_label", problem)
     if not named["stake"]:
@@ -88,6 +89,10 @@ def study_record_table(files: Files, columns: BetColumns, settings: Settings) ->
         events=read_names(table, named["event"]),
         groups=read_names(table, named["group"]),
     )
+    if len(table.sheets) > 1:
+        others = compared_columns(table, [as_key(named["date"])])
+        cells = [pl.Series(record.times, nan_to_null=True), *map(plain, map(table.cells, others))]
+        refuse_overlap(table, cells, settled)
 
     def place(error: BooksumError) -> BooksumError:
         if isinstance(row := error.path[0], str):
@@ -119,28 +124,6 @@ def _refuse_blank_losers(table: Table, column: str, results: Ints) -> None:
         if blank.sum() >= _FEWEST_SUSPECT:
             problem = "and no row says lost, so a blank may be a loser. Write lost or open."
             table.refuse(blank, column, "ambiguous_label", problem)
-
-
-def _read_lays(table: Table, column: str, stated: bool, settled: Mask) -> Mask:
-    # A column called "side" often holds the team.
-    if column and (stated or is_among(table, column, ("back", "lay")).any() or _is_b_or_l(table)):
-        known = is_among(table, column, [*_BACK, *_LAY, *MISSING])
-        table.refuse(~known & settled, column, "unknown_label", "which is neither back nor lay.")
-        return is_among(table, column, _LAY) & settled
-    for sheet in table.sheets:
-        for position, title in enumerate(sheet.titles):
-            cells = sheet.column(position)
-            if not cells.dtype.is_numeric() and as_text(cells).str.contains(_LAID).any():
-                problem = (
-                    f"The column {quote(title)} marks some bets as lays, and a lay read as a back "
-                    "has the wrong profit. Set side_column."
-                )
-                raise InvalidFileError("required", problem, "side_column")
-    return np.zeros(table.size, bool)
-
-
-def _is_b_or_l(table: Table) -> bool:
-    return bool(is_among(table, "side", [*_BACK, *_LAY, *MISSING]).all())
 
 
 def _read_times(table: Table, column: str, settled: Mask) -> Floats:

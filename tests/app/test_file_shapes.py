@@ -122,6 +122,50 @@ def test_an_event_counts_once(api, name, options, n):
     assert "separate event" not in result["reports"][0]["verdict"]["summary"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_that_looks_garbled_is_still_read_as_saved(api, encoding):
+    file = text([["a", "b", "€", "x"], [1.9, 1.9, "€10", "Köln"]], encoding=encoding)
+    assert "€10,Köln" in api.ok("/implied/file", files=[file], odds_columns=["a", "b"]).text
+
+
+def test_rows_of_totals_are_no_selections(api):
+    def pools(races, last):
+        runners = [("Ash", 600, 1), ("Birch", 300, 0), ("Cedar", 100, 0), (last, 1000, 0)]
+        rows = ([race, "tote", *runner] for race in range(races) for runner in runners)
+        return [text([["race", "source", "runner", "pool", "won"], *rows])]
+
+    options = {"market_column": "race", "odds_column": "pool", "format": "amount"}
+    results = options | {"won_column": "won"}
+    stacked = results | {"source_column": "source", "outcome_column": "runner"}
+    for path, files, fields in (
+        ("/implied/file", pools(1, "Total"), options),
+        ("/calibrate/file", pools(9, ""), results),
+        ("/calibrate/sources/file", pools(9, ""), results | {"odds_column": "", "sources": "pool"}),
+        ("/calibrate/sources/file", pools(9, "All"), stacked),
+    ):
+        assert "Remove totals" in api.refused("invalid_file", path, files=files, **fields)
+    assert "Dale,1000,0,0.5," in api.ok("/implied/file", files=pools(1, "Dale"), **options).text
+
+
+def test_a_result_of_the_match_is_not_that_of_each_quote(api):
+    def quotes(results):
+        books = {"A": (1.9, 2.0), "B": (1.65, 2.2)}
+        rows = [
+            [market, source, outcome, odds[outcome], ended[outcome]]
+            for market, ended in enumerate(results)
+            for source, odds in books.items()
+            for outcome in (0, 1)
+        ]
+        return [text([["market", "source", "outcome", "odds", "result"], *rows])]
+
+    for results in (["WW"], ["LL", "WL"]):
+        assert "line 2 is in" in api.refused(
+            "invalid_file", "/consensus/file", files=quotes(results)
+        )
+    dead_heat = api.ok("/consensus/file", files=quotes(["WW", *["WL"] * 5]))
+    assert dead_heat.text.count("lost") == 5
+
+
 def test_american_odds_without_their_format_are_refused(api):
     response = api.send("/calibrate/file", files=[text(sample("american"))], **BOUTS)
     assert (response.status_code, '"american"' in response.json()["detail"]) == (422, True)

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support import ROOT, codes, drops
+from tests.tables import columnar, rows_of, text, typed, workbook
 
 LOG = ROOT / "examples/bets.csv"
 
@@ -104,6 +105,10 @@ def test_results_as_people_write_them(api):
         (["odds,result", *["2,W", "3,"] * 3], "may be a loser"),
         (["odds,result,side", "2,1,lay"], "the bet or its selection"),
         (["odds,result,type", "2,W,Back", "2,W,Lay"], "Set side_column"),
+        (["odds,result,type", "2,W,B", "2,W,L"], "Set side_column"),
+        (["odds,result,type", "2,W,Single", "2,W,Lay bet"], "Set side_column"),
+        (["odds,result,lay", "2,W,TRUE", "2,W,FALSE"], "Set side_column"),
+        (["odds,result,stake", "5/2,W,€1.000", "1/2,L,€500"], "Set decimal_mark"),
         (["odds,result,stake", "2,W,5", "2,L,"], "a stake is above 0"),
         (["odds,result,commission", "2,W,5"], "write 2% or 0.02"),
         (["odds,result,closing probability", "2,W,52"], "from 0 to 1"),
@@ -111,6 +116,39 @@ def test_results_as_people_write_them(api):
 )
 def test_doubtful_cells_are_refused(api, lines, words):
     assert words in api.refused("invalid_file", "/calibrate/bets/file", files=upload(*lines))
+
+
+@pytest.mark.parametrize(
+    ("title", "lay", "back"),
+    [("side", "Lay bet", "Back bet"), ("B/L", "L", "B"), ("lay", "y", "n")],
+)
+def test_lays_as_people_mark_them(api, title, lay, back):
+    files = upload(f"odds,stake,result,{title}", f"5,€10,lost,{lay}", f"3,€10,won,{back}")
+    options = {} if title == "side" else {"side_column": title}
+    assert api.ok("/calibrate/bets/file", files=files, **options)["curve"]["profit"] == [-40, -20]
+
+
+def test_prices_that_are_headed_as_lays_need_a_side(api):
+    files, options = upload("Lay odds,result", "5,W"), {"odds_column": "lay odds"}
+    assert "side" in api.refused("invalid_file", "/calibrate/bets/file", files=files, **options)
+
+
+def test_sheets_that_overlap_are_refused(api):
+    header, *bets = rows = rows_of("examples/bets.csv")
+    tennis = [header, *(bet for bet in bets if "tennis" in bet)]
+    for files, words in (
+        ([text(rows), columnar(typed(rows), "parquet")], "identical"),
+        ([workbook(rows, tennis)], "line 2 repeats"),
+        ([text(rows[:200], "old.csv"), text([header, *bets[190:]])], 'repeats "old.csv", line 192'),
+    ):
+        assert words in api.refused("invalid_file", "/calibrate/bets/file", files=files)
+    parts = [text(rows[:200]), text([header, *bets[199:]])]
+    assert api.ok("/calibrate/bets/file", files=parts)["n"] == 297
+
+
+def test_level_bets_in_two_files_may_look_alike(api):
+    files = [text([["odds", "result"], *([1.91, r] for r in run * 20)]) for run in ("WL", "LLW")]
+    assert api.ok("/calibrate/bets/file", files=files)["n"] == 100
 
 
 def test_a_bad_price_is_placed_on_its_line(api):
@@ -122,6 +160,6 @@ def test_a_bad_price_is_placed_on_its_line(api):
 
 def test_the_figure(api):
     study = api.ok("/calibrate/bets/file", files=[("<b>$x$.csv", LOG.read_bytes())])
-    text = "".join(ElementTree.fromstring(api.ok("/calibrate/plot", study).content).itertext())
-    assert "<b>$x$.csv" in text
-    assert "At the closing prices" in text
+    words = "".join(ElementTree.fromstring(api.ok("/calibrate/plot", study).content).itertext())
+    assert "<b>$x$.csv" in words
+    assert "At the closing prices" in words

@@ -35,6 +35,7 @@ _TO_PLAIN = {_POINT: str.maketrans("", "", ","), _COMMA: str.maketrans(",", ".",
 # Beyond doubt a number with a decimal point, or none: "1.500" could be fifteen hundred.
 _PLAIN = r"^(?:[0-9]{1,20}(?:\.(?:[0-9]{1,2}|[0-9]{4,30}))?|0\.[0-9]{3})$"
 _ROWS_SAMPLED = 256
+_MONEY = re.compile("stake|wager|amount")
 # A cell's value under each decimal mark that fits it, or under None if no mark matters.
 _Readings = dict[DecimalMark | None, Price]
 
@@ -158,8 +159,9 @@ def _find_mark(
     if len(marks) == 1:
         return marks.pop()
     # 1.500 may be fifteen hundred in a sum of money, or in the countries that use semicolons.
-    text, money = as_text(own), files.format is OddsFormat.AMOUNT
-    return None if money or sheet.separator == ";" or text.str.contains(",").any() else _POINT
+    money = files.format is OddsFormat.AMOUNT or _MONEY.search(as_key(column))
+    marked = as_text(own).str.contains("[,€]").any()
+    return None if money or marked or sheet.separator == ";" else _POINT
 
 
 def _refuse_odds_to_one(table: Table, columns: Sequence[str], found: list[Prices]) -> None:

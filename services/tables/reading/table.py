@@ -111,7 +111,7 @@ def describe_header(sheet: Sheet) -> str:
 
 
 def identical(name: str, earlier: str) -> InvalidFileError:
-    problem = f"is identical to {quote(earlier)}, and counting a market twice invents bias."
+    problem = f"is identical to {quote(earlier)}, and counting it twice overstates the evidence."
     return unreadable(name, "identical_files", f"{problem} Upload it once.")
 
 
