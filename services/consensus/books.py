@@ -10,6 +10,7 @@ from services.consensus.quotes import Quotes
 from services.errors import BooksumError, ErrorCode, InvalidRequestError, quote
 from services.job import check_limit, spend
 from services.odds import Blanks, OddsFormat, Prices, read_markets
+from services.odds.spelling import Kind, read_spelling
 
 # Each has its own words, which take memory. Only a file can hold so many.
 _MOST_SET_ASIDE = 250_000
@@ -20,6 +21,7 @@ class AsideReason(StrEnum):
 
     OUTLIER = "outlier"
     UNKNOWN_OUTCOME = "unknown_outcome"
+    NON_RUNNER = "non_runner"
     CROSSED_PRICES = "crossed_prices"
     WIDE_SPREAD = "wide_spread"
     INVALID_ODDS = ErrorCode.INVALID_ODDS.value
@@ -62,6 +64,8 @@ class Books:
         self.lay = np.full(len(keys), np.nan)
         if quotes.lay is not None:
             self.lay = self._read(quotes.lay, odds_format, "lay price")
+        # Before repeats are dropped, since "NR" and null count as the same price.
+        marked = self._find_non_runners(quotes.back)
         if not (fresh := starts_run(keys[self.rows])).all():
             self._refuse_conflicts(~fresh)
             self.rows, self.back, self.lay = self.rows[fresh], self.back[fresh], self.lay[fresh]
@@ -72,10 +76,19 @@ class Books:
         self.source = sources.codes[self.rows[self.starts]]
         self.market_count = len(markets.keys)
         self._check_lays()
+        # Of each quote: whether any source says that its outcome is a non-runner.
+        self.withdrawn = np.zeros(len(self.rows), bool)
+        if len(marked):
+            self._reject_stale(marked)
 
     def total(self, values: Floats | Mask) -> Floats:
         """The sum over each book's quotes."""
         return np.add.reduceat(values, self.starts, dtype=float)
+
+    def outcome_keys(self, rows: Ints) -> Ints:
+        """A number for the market and outcome of each of those rows of the input."""
+        markets, outcomes = self.quotes.markets, self.quotes.outcomes
+        return markets.codes[rows] * len(outcomes.keys) + outcomes.codes[rows]
 
     def name_outcome(self, at: int) -> str:
         names = self.quotes.outcomes
@@ -111,6 +124,32 @@ class Books:
             outcome = self.name_outcome(int(self.starts[book]) + int(error.path[0]))
             self.put_aside(book, AsideReason.INVALID_ODDS, error.words(f"The {what} of {outcome}"))
         return read.decimal_odds
+
+    def _find_non_runners(self, prices: Prices) -> Ints:
+        """The rows of the input that say "NR", in the order of the books."""
+        if not prices.spellings:
+            return self.rows[:0]
+        rows = self.rows[np.isnan(self.back)]
+        unpriced = prices.take(rows)
+        spend(calls=3 * len(unpriced.spellings))
+        kinds = np.array([read_spelling(s, OddsFormat.DECIMAL).kind for s in unpriced.spellings])
+        return rows[unpriced.cells[kinds[unpriced.codes] == Kind.NON_RUNNER]]
+
+    def _reject_stale(self, marked: Ints) -> None:
+        keys, firsts = np.unique(self.outcome_keys(marked), return_index=True)
+        own, sources = self.outcome_keys(self.rows), self.quotes.sources
+        self.withdrawn = np.isin(own, keys)
+
+        def explain(at: int) -> str:
+            source = sources.codes[marked[firsts[np.searchsorted(keys, own[at])]]]
+            return (
+                f"It prices {self.name_outcome(at)}, which {quote(sources.spellings[source])} "
+                "marks as a non-runner, so its prices date from before the withdrawal. If that "
+                'outcome is only suspended, send null in place of "NR".'
+            )
+
+        priced = ~np.isnan(np.fmin(self.back, self.lay))
+        self.reject(self.withdrawn & priced, AsideReason.NON_RUNNER, explain)
 
     def _refuse_conflicts(self, repeats: Mask) -> None:
         for odds in (self.back, self.lay):

@@ -44,7 +44,8 @@ def choose_outcomes(books: Books, weights: Floats, min_booksum: float) -> Outcom
     check_limit("max_outcomes", int(counts.max()), "outcomes in a market", "quotes")
     named = priced | ~np.isnan(books.lay)
     if not priced.all():
-        named |= books.quotes.back.blank[books.rows] & (books.lengths <= _SMALL_MARKET)[books.book]
+        small = (books.lengths <= _SMALL_MARKET)[books.book]
+        named |= books.quotes.back.blank[books.rows] & small & ~books.withdrawn
     whole = books.live & (counts == books.total(named)) & (counts > 1)
     voters = np.flatnonzero(whole & (booksum >= min_booksum - FAIR))
 
@@ -96,7 +97,10 @@ def _explain_unpriced(books: Books, unpriced: Mask, booksum: Floats, min_booksum
         error: BooksumError
         if book in books.set_aside:
             problem = f"No source prices it in full. From {books.name_source(book)}:"
-            error = InvalidOddsError("unreadable", f"{problem} {books.set_aside[book][1]}")
+            reason, detail = books.set_aside[book]
+            error = InvalidOddsError("unreadable", f"{problem} {detail}")
+            if reason is AsideReason.NON_RUNNER:
+                error = IncompleteMarketError("all_set_aside", f"{problem} {detail}")
         elif booksum[book]:
             error = IncompleteMarketError(
                 "booksum_too_low",

@@ -243,6 +243,24 @@ def test_which_outcomes_a_market_has(api):
     assert market(race, "ABCD") == ([*"ABD"], 2, {})
 
 
+@pytest.mark.parametrize("mark", ["NR", "scr", "7/1 NR"])
+def test_a_book_that_prices_a_non_runner_is_stale(api, mark):
+    fresh = {"x": ((2.28, 2.32), (3.25, 3.3), (4.0, 4.1), mark), "y": (2.2, 3.1, 3.9, None)}
+    stale = dict.fromkeys("abc", (2.4, 3.4, 4.2, 7.5)) | {"d": (..., ..., ..., (None, 8))}
+    result, clean = (api.ok("/consensus", quotes=quotes(b, "ABCD")) for b in (stale | fresh, fresh))
+    assert aside(result) == dict.fromkeys("abcd", "non_runner")
+    assert '"D", which "x" marks' in result["set_aside"][0]["detail"]
+    assert rounded(result | {"set_aside": []}) == rounded(clean)
+
+
+def test_a_withdrawal_with_no_new_book_leaves_no_price(api):
+    sent = quotes({"a": (2.4, 3.4, 4.2, 7.5), "x": (..., ..., ..., None)}, "ABCD")
+    sent += quotes({"x": ("NR",)}, "D") + quotes(HONEST, "BCD", "other")
+    for order in (sent, sent[::-1]):
+        result = api.ok("/consensus", quotes=order)
+        assert (failures(result), aside(result)) == ({"m": "all_set_aside"}, {"a": "non_runner"})
+
+
 def test_a_lone_source_does_not_beat_itself(api):
     result = api.ok("/consensus", quotes=quotes({"a": (1.25, 5.1)}))
     assert (result["bets"], result["markets"][0]["arbitrage"]) == ([], None)
