@@ -42,11 +42,17 @@ def choose_outcomes(books: Books, weights: Floats, min_booksum: float) -> Outcom
     priced = ~np.isnan(books.back)
     counts, booksum = books.total(priced), books.total(np.where(priced, 1 / books.back, 0))
     check_limit("max_outcomes", int(counts.max()), "outcomes in a market", "quotes")
-    named = priced | ~np.isnan(books.lay)
+    named, keys = priced | ~np.isnan(books.lay), books.outcome_keys(books.rows)
+    whole = books.live & (counts > 1)
     if not priced.all():
         small = (books.lengths <= _SMALL_MARKET)[books.book]
-        named |= books.quotes.back.blank[books.rows] & small & ~books.withdrawn
-    whole = books.live & (counts == books.total(named)) & (counts > 1)
+        suspended = books.quotes.back.blank[books.rows] & small & ~books.withdrawn
+        named |= suspended
+        # One source's null shows that the outcome exists, so two prices without it are no market.
+        shown = np.unique(keys[suspended])
+        needed = np.bincount(shown // len(books.quotes.outcomes.keys), minlength=books.market_count)
+        lacking = books.total(priced & np.isin(keys, shown)) < needed[books.market]
+        whole &= (counts == books.total(named)) & ~(lacking & (counts < _SMALL_MARKET))
     voters = np.flatnonzero(whole & (booksum >= min_booksum - FAIR))
 
     sets = np.add.reduceat(np.where(priced, _scramble(books.outcome), 0), books.starts)[voters]
@@ -58,7 +64,6 @@ def choose_outcomes(books: Books, weights: Floats, min_booksum: float) -> Outcom
     chosen[voters[best_of_each(books.market[voters], *merits)]] = True
 
     market = books.market[books.book]
-    keys = market * len(books.quotes.outcomes.keys) + books.outcome
     members = chosen[books.book] & priced
     # A last key that no quote has gives every search somewhere to end.
     known = np.append(keys[members], np.iinfo(np.intp).max)

@@ -186,6 +186,8 @@ def test_a_bad_source_fails_alone(api, prices, reason):
     [
         ({"a": (1.2, 7.0), "b": (1.22, 6.5)}, "booksum_too_low"),
         ({"a": (1.1, 9.0, None), "b": (1.08, 9.5, None)}, "too_few_outcomes"),
+        ({"a": (1.04, 13, None), "b": (1.07, 10), "c": (1.02, 19, None)}, "too_few_outcomes"),
+        ({"a": (1.04, 13), "b": (1.07, 10), "c": (..., ..., None)}, "too_few_outcomes"),
         ({"a": (2.0,)}, "too_few_outcomes"),
         ({"a": (1.7, 2.25), "b": (2.25, 1.7)}, "no_majority"),
         ({"a": (1.7, 2.25), "b": (2.25, 1.7), "c": (1.7, 2.2), "d": (2.2, 1.7)}, "no_majority"),
@@ -237,8 +239,11 @@ def test_which_outcomes_a_market_has(api):
     assert market({"a": (1.2, 7), "b": (1.2, 7), "c": (1.18, 7, 15)}) == ([*HDA], 1, {})
     # Draw no bet beside the three-way market.
     assert market({"b": HONEST["a"], "a": (1.45, ..., 2.8)}) == ([*HDA], 1, {})
-    two_way = {"a": (1.45, ..., 2.8), "b": (1.44, ..., 2.85), "c": (2.0, None, 4.1)}
+    two_way = {"a": (1.45, ..., 2.8), "b": (1.44, ..., 2.85), "c": HONEST["a"]}
     assert market(two_way) == (["Home", "Away"], 2, {"c": "unknown_outcome"})
+    # A null shows that there is a draw, so the two-way books are outvoted.
+    assert market(two_way | {"d": (2.0, None, 4.1)}) == ([*HDA], 1, {})
+    assert market({"a": (1.9, "NR", 1.9), "b": (1.9, None, 1.9)}) == (["Home", "Away"], 2, {})
     race = {"a": (2, 3, "NR", 5), "b": ("EVS", "2/1", None, "4/1")}
     assert market(race, "ABCD") == ([*"ABD"], 2, {})
 
