@@ -22,6 +22,7 @@ class AsideReason(StrEnum):
     OUTLIER = "outlier"
     UNKNOWN_OUTCOME = "unknown_outcome"
     NON_RUNNER = "non_runner"
+    OTHER_MARKET = "other_market"
     CROSSED_PRICES = "crossed_prices"
     WIDE_SPREAD = "wide_spread"
     INVALID_ODDS = ErrorCode.INVALID_ODDS.value

@@ -7,7 +7,7 @@ import numpy as np
 from services.arrays import Floats, Ints, Mask
 from services.consensus.books import AsideReason, Books
 from services.consensus.outcomes import Outcomes, choose_outcomes
-from services.consensus.outliers import reject_far_offers, reject_outliers
+from services.consensus.outliers import reject_far_offers, reject_other_markets, reject_outliers
 from services.consensus.quotes import Quotes, Rules, by_source
 from services.errors import (
     BooksumError,
@@ -67,6 +67,8 @@ def find_fair_prices(quotes: Quotes, rules: Rules) -> FairPrices:
     # The cell -1 is an outcome that its market does not have.
     by_quote = np.append(probabilities, np.nan)[outcomes.cell]
     if (partial := books.live & ~outcomes.complete).any():
+        if quotes.lay is not None:
+            reject_other_markets(books, partial, by_quote)
         reject_far_offers(books, partial, by_quote, rules.outlier_gap)
     used = outcomes.booksum[outcomes.complete & books.live & (sources > 0)[books.market]]
     warnings = [

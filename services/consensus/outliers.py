@@ -7,8 +7,11 @@ from services.consensus.books import AsideReason, Books
 from services.consensus.outcomes import Outcomes
 from services.errors import NoSolutionError
 from services.job import spend
+from services.margins.method import FAIR
 
 _CAUSES = "Its sides may be swapped, or a price stale or mistyped."
+# An exchange often lacks the outsiders of a field, and its spreads add up to about this.
+_OUTSIDERS = 0.02
 
 
 def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> None:
@@ -63,6 +66,25 @@ def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> 
             "outlier_gap."
         )
         books.errors[market] = NoSolutionError("no_majority", problem)
+
+
+def reject_other_markets(books: Books, partial: Mask, fair: Floats) -> None:
+    """Draw no bet has shorter prices than the match, which flatter a lay and never a back."""
+    q = 1 / np.fmin(books.back, books.lay)
+    offered = ~np.isnan(q)
+    counts, booksum = books.total(offered), books.total(np.where(offered, q, 0))
+    left = 1 - books.total(np.where(offered, fair, 0))
+    lacking = left > np.where(counts == 2, FAIR, _OUTSIDERS)
+    full = partial & (counts > 1) & lacking & (booksum > 1 - left / 4)
+    books.reject(
+        full[books.book] & ~np.isnan(books.lay),
+        AsideReason.OTHER_MARKET,
+        lambda at: (
+            f"Its prices have a booksum of {booksum[books.book[at]]:.3f} without outcomes whose "
+            f"chance is {left[books.book[at]]:.3f}. They seem to be for another market, such as "
+            "draw no bet, so its lays cannot be valued. Give that market a name of its own."
+        ),
+    )
 
 
 def reject_far_offers(books: Books, partial: Mask, fair: Floats, gap: float) -> None:

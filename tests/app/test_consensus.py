@@ -266,6 +266,30 @@ def test_a_withdrawal_with_no_new_book_leaves_no_price(api):
         assert (failures(result), aside(result)) == ({"m": "all_set_aside"}, {"a": "non_runner"})
 
 
+@pytest.mark.parametrize(
+    ("prices", "set_aside"),
+    [
+        (((1.19, 1.2), ..., (6, 6.2)), {"x": "other_market"}),
+        (((1.19, 1.2), None, (6, 1000)), {"x": "other_market"}),
+        (((None, 1.2), ..., (None, 6.4)), {"x": "other_market"}),
+        # Backs alone, a part of the right market, and the whole of it.
+        ((1.19, ..., 6), {}),
+        (((1.34, 1.36), ..., (9, 9.4)), {}),
+        (((1.34, 1.36), (None, 7), (9, 9.4)), {}),
+    ],
+)
+def test_the_lays_of_draw_no_bet_are_not_valued_as_the_match(api, prices, set_aside):
+    books = {"a": (1.3, 5.8, 8), "b": (1.3, 6, 7.8), "x": prices}
+    result = api.ok("/consensus", quotes=quotes(books))
+    assert aside(result) == set_aside
+    assert all(bet["expected_value"] < 0.05 for bet in result["bets"])
+
+
+def test_an_exchange_may_lack_the_outsider_of_a_field(api):
+    books = {"a": (1.9, 3.1, 4.8, 67), "x": ((2, 2.04), (3.3, 3.4), (5.1, 5.3))}
+    assert api.ok("/consensus", quotes=quotes(books, "ABCD"))["set_aside"] == []
+
+
 def test_a_lone_source_does_not_beat_itself(api):
     result = api.ok("/consensus", quotes=quotes({"a": (1.25, 5.1)}))
     assert (result["bets"], result["markets"][0]["arbitrage"]) == ([], None)
