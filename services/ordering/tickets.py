@@ -45,6 +45,14 @@ def read_ticket(race: Race, positions: Allowed, *path: str | int) -> Allowed:
     if _WITHDRAWN not in race.warnings and not numbers.keys() >= set(chain(*positions)):
         race.warnings.append(_WITHDRAWN)
     if barred[linear_sum_assignment(barred)].any():
+        # A position with no starter left is named first.
+        for position in np.argsort(~barred.all(axis=1), kind="stable").tolist():
+            if absent := [runner for runner in positions[position] if runner not in numbers]:
+                problem = (
+                    f"names runner {absent[0]}, which does not start, and no result can satisfy "
+                    "the rest of the ticket. Change the ticket, or leave it out."
+                )
+                raise InvalidRequestError("cannot_win", problem, *path, position)
         raise InvalidRequestError(
             "cannot_win",
             "No result can satisfy it: each position needs a different runner that starts.",

@@ -188,6 +188,16 @@ def test_bad_matchups(api, change, words):
     assert words in api.refused("invalid_request", "/ordering", body)
 
 
+@pytest.mark.parametrize(
+    ("positions", "position", "runner"),
+    [([[1], [0]], 0, 1), ([[0, 1], [4]], 1, 4), ([[0], [0, 1]], 1, 1)],
+)
+def test_a_ticket_that_needs_a_withdrawn_runner_names_it(api, positions, position, runner):
+    race = {"odds": [2.6, 3.8, 4, 7, "NR"], "scratched": [1], "tickets": [{"positions": positions}]}
+    detail = api.refused("invalid_request", "/ordering", race)
+    assert f"tickets[0].positions[{position}] names runner {runner}, which does not" in detail
+
+
 def test_a_ticket_with_a_non_runner_says_so(api):
     result = api.ok("/ordering", odds=[2, "NR", 4, 4], tickets=[{"positions": [[0], [1, 2]]}] * 2)
     assert (result["tickets"][0]["combinations"], codes(result)) == (1, ["withdrawn_runner"])
