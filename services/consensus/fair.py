@@ -18,6 +18,7 @@ from services.errors import (
 from services.job import spend
 from services.margins import Terms, remove_margins
 from services.margins.books import flag_books
+from services.margins.method import FAIR
 from services.notices import Notice
 from services.odds import Markets
 from services.pooling import pool
@@ -54,10 +55,12 @@ def find_fair_prices(quotes: Quotes, rules: Rules) -> FairPrices:
     weights = given[books.source]
     outcomes = choose_outcomes(books, weights, rules.terms.min_booksum)
     p = _remove_margins(books, outcomes, rules)
-    reject_outliers(books, outcomes, p, rules.outlier_gap)
+    reject_outliers(books, outcomes, p, rules.outlier_gap, by_margin=not rules.weights)
 
     if not rules.weights:
         weights = np.maximum(abs(outcomes.booksum - 1), _THINNEST) ** -2
+        # An arbitrage against itself is no sign of confidence.
+        weights[outcomes.booksum < rules.terms.min_booksum - FAIR] = 0
     sound = np.ones(books.market_count, bool)
     sound[list(books.errors)] = False
     pooled = outcomes.complete & books.live & (weights > 0) & sound[books.market]

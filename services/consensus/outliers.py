@@ -12,18 +12,25 @@ from services.margins.method import FAIR
 _CAUSES = "Its sides may be swapped, or a price stale or mistyped."
 # An exchange often lacks the outsiders of a field, and its spreads add up to about this.
 _OUTSIDERS = 0.02
+# Under this booksum, one source outweighs six with a margin of 5%.
+_THIN_BOOKSUM = 1.02
 
 
-def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> None:
-    """Judge each complete book by the median of its market's. `p` is NaN for any other quote."""
+def reject_outliers(
+    books: Books, outcomes: Outcomes, p: Floats, gap: float, by_margin: bool
+) -> None:
+    """Judge each complete book by the median of its market's. `p` is NaN for any other quote.
+
+    `by_margin` means that thin margins will weigh most.
+    """
     quotes = np.flatnonzero(~np.isnan(p))
     cell = outcomes.cell[quotes]
-    lower, upper = _middle_values(p[quotes], cell, len(outcomes.market))
+    second, lower, upper = _rank_values(p[quotes], cell, len(outcomes.market))
     median = (lower + upper) / 2
     excess = np.full(len(p), np.nan)
     excess[quotes] = p[quotes] - median[cell]
     # Every rule below needs a source at least this far from the median.
-    if not (abs(excess) > gap / 5).any():
+    if not (abs(excess) > gap / 8).any():
         return
     before = _count_sources(books, outcomes)
 
@@ -37,6 +44,13 @@ def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> 
         return (
             f"It gives {books.name_outcome(at)} a probability of {p[at]:.3f}, well ahead of an "
             f"outcome that other sources find likelier. {_CAUSES}"
+        )
+
+    def explain_margin(at: int) -> str:
+        return (
+            f"Its price for {books.name_outcome(at)}, {books.back[at]:.6g}, is well over every "
+            f"other source's, and leaves a booksum of {outcomes.booksum[books.book[at]]:.3f}. It "
+            "may be stale or mistyped. To trust this source, give weights."
         )
 
     far = abs(excess) > gap
@@ -54,6 +68,14 @@ def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> 
     swapped[over] = is_swap
     books.reject(swapped, AsideReason.OUTLIER, explain_swap)
 
+    if by_margin and gap < 1:
+        # A price that is too long thins its book's margin, and so would make the fair price. A lay
+        # price beside it bears it out, and so does another source that comes close.
+        thin = (outcomes.booksum < _THIN_BOOKSUM)[books.book] & np.isnan(books.lay)
+        own, lone = np.maximum(p, 1 / books.back)[quotes], np.zeros(len(p), bool)
+        lone[quotes] = (upper[cell] - own > gap / 4) & (second[cell] - own > gap / 8)
+        books.reject(thin & lone, AsideReason.OUTLIER, explain_margin)
+
     # Of two sources or two camps, the one that is left may be the one that is wrong.
     after = _count_sources(books, outcomes)
     undecided = ((before > 0) & (after == 0)) | ((before == 2) & (after == 1))
@@ -61,8 +83,8 @@ def reject_outliers(books: Books, outcomes: Outcomes, p: Floats, gap: float) -> 
     spend(calls=5 * int(undecided.sum()))
     for market in np.flatnonzero(undecided).tolist():
         problem = (
-            f"Its {before[market]} sources disagree by more than outlier_gap ({gap:g}), and no "
-            "majority shows which are right. Look for swapped sides or stale prices, or raise "
+            f"Its {before[market]} sources disagree by more than outlier_gap ({gap:g}) allows, and "
+            "no majority shows which are right. Look for swapped sides or stale prices, or raise "
             "outlier_gap."
         )
         books.errors[market] = NoSolutionError("no_majority", problem)
@@ -116,13 +138,14 @@ def _is_slip(p: Floats, usual: Floats, gap: float) -> Mask:
     return (p < usual / 4) & (usual - p > gap / 5) & (gap < 1)
 
 
-def _middle_values(values: Floats, cell: Ints, cells: int) -> tuple[Floats, Floats]:
-    """The two middle values of each cell, which are the same one if it has an odd number."""
+def _rank_values(values: Floats, cell: Ints, cells: int) -> list[Floats]:
+    """Each cell's second lowest value, and its two middle ones. With few values, they coincide."""
     counts = np.bincount(cell, minlength=cells)
     # Complex numbers sort by their real part, and then by the other.
     ordered = np.append(np.sort(cell + 1j * values, kind="stable").imag, np.nan)
     starts = np.where(counts > 0, starts_of(counts), -1)
-    return ordered[starts + np.maximum(counts - 1, 0) // 2], ordered[starts + counts // 2]
+    last = np.maximum(counts - 1, 0)
+    return [ordered[starts + rank] for rank in (np.minimum(last, 1), last // 2, counts // 2)]
 
 
 def _find_extremes(books: Books, excess: Floats) -> tuple[Ints, Ints]:

@@ -290,6 +290,47 @@ def test_an_exchange_may_lack_the_outsider_of_a_field(api):
     assert api.ok("/consensus", quotes=quotes(books, "ABCD"))["set_aside"] == []
 
 
+@pytest.mark.parametrize(
+    ("usual", "wrong"),
+    [((1.6, 2.35), (1.82, 2.2)), ((1.6, 2.35), (1.78, 2.2)), ((2, 3.4, 3.7), (2, 3.4, 5.1))],
+)
+def test_a_wrong_price_does_not_win_weight_by_thinning_its_margin(api, usual, wrong):
+    books = dict.fromkeys("abcd", usual)
+    result = api.ok("/consensus", quotes=quotes(books | {"e": wrong}))
+    assert aside(result) == {"e": "outlier"}
+    assert rounded(result | {"set_aside": []}) == rounded(
+        api.ok("/consensus", quotes=quotes(books))
+    )
+    pair = api.ok("/consensus", quotes=quotes({"a": usual, "e": wrong}))
+    assert failures(pair) == {"m": "no_majority"}
+
+
+@pytest.mark.parametrize(
+    ("ahead", "options"),
+    [
+        ({"x": ((1.82, 1.84), (2.2, 2.22))}, {}),
+        ({"x": (1.82, 2.2), "y": (1.8, 2.18)}, {}),
+        ({"x": (1.82, 2.2)}, {"weights": {"x": 1}}),
+        ({"x": (1.82, 2.2)}, {"outlier_gap": 1}),
+    ],
+)
+def test_a_thin_book_that_is_borne_out_may_lead_the_market(api, ahead, options):
+    sent = quotes(dict.fromkeys("abcd", (1.6, 2.35)) | ahead)
+    result = api.ok("/consensus", quotes=sent, **options)
+    assert result["set_aside"] == []
+    assert result["markets"][0]["probabilities"][0] < 0.56
+
+
+def test_a_book_under_min_booksum_has_no_default_weight(api):
+    sent = quotes(HONEST | {"d": (2.1, 3.7, 4.1)})
+    (market,), (clean,) = (
+        api.ok("/consensus", quotes=q)["markets"] for q in (sent, quotes(HONEST))
+    )
+    assert market["probabilities"] == pytest.approx(clean["probabilities"])
+    assert (market["sources"], market["best_odds"]) == (3, [2.1, 3.7, 4.1])
+    assert api.ok("/consensus", quotes=sent, weights={"d": 1})["markets"][0]["sources"] == 1
+
+
 def test_a_lone_source_does_not_beat_itself(api):
     result = api.ok("/consensus", quotes=quotes({"a": (1.25, 5.1)}))
     assert (result["bets"], result["markets"][0]["arbitrage"]) == ([], None)
