@@ -25,6 +25,8 @@ from services.pooling import pool
 
 # A margin thinner than this earns no more weight.
 _THINNEST = 0.01
+# How far a real spread can pass its book's margin, as prices move in ticks.
+_TICKS = 0.015
 _ERRORS: dict[AsideReason, type[BooksumError]] = {
     AsideReason.OVERFULL_MARKET: OverfullMarketError,
     AsideReason.NO_SOLUTION: NoSolutionError,
@@ -95,7 +97,11 @@ def _remove_margins(books: Books, outcomes: Outcomes, rules: Rules) -> Floats:
                 f"{books.lay[at]:.6g} to lay, are too far apart for their middle to mean much."
             ),
         )
-        odds = np.where(np.isnan(spread), odds, 2 / (1 / books.back + 1 / books.lay))
+        # Backing every other outcome is a lay too, at a spread of the book's margin. A lay price
+        # that is much worse, or is twice its back, only holds a place.
+        widest = np.maximum(outcomes.booksum - 1, 0)[books.book] + _TICKS
+        near = (spread <= widest) & (books.lay / 2 <= books.back)
+        odds = np.where(near, 2 / (1 / books.back + 1 / books.lay), odds)
     complete, p = np.flatnonzero(outcomes.complete), np.full(len(odds), np.nan)
     if len(complete):
         # Other books have shown which outcomes there are, so this one may be a little generous.

@@ -331,6 +331,24 @@ def test_a_book_under_min_booksum_has_no_default_weight(api):
     assert api.ok("/consensus", quotes=sent, weights={"d": 1})["markets"][0]["sources"] == 1
 
 
+@pytest.mark.parametrize(
+    ("prices", "at", "lay"),
+    [
+        ([(1.44, 1.45), (5, 5.1), (8.6, 8.8)], 2, 1000),
+        ([(1.44, 1.45), (5, 5.1), (8.6, 8.8)], 2, 15),
+        ([(1.44, 1.45), (5, 5.1), (8.6, 8.8)], 0, 1.8),
+        ([(1.35, 1.45), (4.4, 5.1), (8.6, 8.8)], 2, 20),
+    ],
+)
+def test_a_lay_far_from_its_back_is_no_part_of_the_mid_price(api, prices, at, lay):
+    def price(lay):
+        exchange = [*prices[:at], (prices[at][0], lay), *prices[at + 1 :]]
+        return api.ok("/consensus", quotes=quotes({"a": (1.4, 4.8, 7.5), "x": exchange}))
+
+    assert price(lay) == price(None) != price(prices[at][1])
+    assert price(lay)["markets"][0]["sources"] == 2
+
+
 def test_a_lone_source_does_not_beat_itself(api):
     result = api.ok("/consensus", quotes=quotes({"a": (1.25, 5.1)}))
     assert (result["bets"], result["markets"][0]["arbitrage"]) == ([], None)
