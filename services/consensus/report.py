@@ -60,7 +60,7 @@ class ValueBet:
     side: BetSide
     """Whether to back the outcome or to lay it."""
     odds: float
-    """Decimal odds, as offered."""
+    """Decimal odds, whatever `format` is, and before commission."""
     commission: float
     """The source's commission."""
     probability: float

@@ -43,8 +43,9 @@ def check_prices(
     if len(race.starters) < len(race.priced):
         _check_repriced(race, backs | each_ways)
     if lays:
-        _check_lays(race, bets, backs, lays)
+        _check_copied(race, lays)
     if not trusted:
+        _check_crossed(bets, backs, lays)
         _check_numbering(race, backs | each_ways, lays)
 
 
@@ -73,7 +74,7 @@ def _is_win_price(race: Race, runner: int, odds: float) -> bool:
     return race.decimal_odds is not None and isclose(odds, race.decimal_odds[runner], rel_tol=1e-5)
 
 
-def _check_lays(race: Race, bets: Sequence[Bet], backs: WinPrices, lays: WinPrices) -> None:
+def _check_copied(race: Race, lays: WinPrices) -> None:
     copied = len(lays) > 1 and all(_is_win_price(race, *offer) for offer in lays.values())
     if copied and (race.booksum or 0) > _EXCHANGE_BOOKSUM:
         raise InvalidRequestError(
@@ -82,7 +83,12 @@ def _check_lays(race: Race, bets: Sequence[Bet], backs: WinPrices, lays: WinPric
             "Those are prices to back at: give the exchange's lay prices, which are longer.",
             "bets",
         )
-    # Bets that pay the same commission are taken to be on one exchange, whose book cannot cross.
+
+
+def _check_crossed(bets: Sequence[Bet], backs: WinPrices, lays: WinPrices) -> None:
+    """Bets that pay the same commission are taken to be on one exchange, which cannot cross."""
+    if not lays:
+        return
     ordered = sorted(backs.items(), key=lambda item: item[1])
     best = {(runner, bets[i].commission): odds for i, (runner, odds) in ordered}
     for index, (runner, odds) in lays.items():
@@ -92,7 +98,8 @@ def _check_lays(race: Race, bets: Sequence[Bet], backs: WinPrices, lays: WinPric
             raise InvalidRequestError(
                 "wrong_side",
                 f"lays at {odds:g} a runner that is backed at {back:g} with the same commission. "
-                "On one exchange the lay price is the longer, so the two are probably swapped.",
+                "On one exchange the lay price is the longer, so the two are probably swapped. "
+                "If they are on different exchanges, state max_expected_value.",
                 *("bets", index),
             )
 

@@ -175,3 +175,12 @@ def test_warnings_name_their_events(api):
 )
 def test_refusals(api, code, body, hint):
     assert hint in api.refused(code, "/stake/slate", body)
+
+
+def test_a_back_longer_than_a_lay_is_a_swap_unless_vouched_for(api):
+    back = bet(0, 2.06) | {"commission": 0.02}
+    events = [{"probabilities": [0.5, 0.5], "bets": [back, back | {"odds": 1.95, "side": "lay"}]}]
+    detail = api.refused("invalid_request", "/stake/slate", events=events)
+    assert "swapped" in detail
+    assert "state max_expected_value" in detail
+    assert min(api.ok("/stake/slate", events=events, max_expected_value=10)["events"][0]["stakes"])
