@@ -13,6 +13,8 @@ from services.staking.bets import Bet, BetPool
 WinPrices = dict[int, tuple[int, float]]
 # An edge that is too good to be true, and one that a real difference of opinion can give.
 _STRANGE_EDGE, _ORDINARY_EDGE = 1.0, 0.25
+# A bet that was chosen for its value is no further than this under its fair odds.
+_NEAR_FAIR = 0.02
 # A withdrawal of more than this much of the book cuts the other prices.
 _LARGE_WITHDRAWAL = 0.05
 # Totes round their odds, and pay a minimum.
@@ -44,6 +46,8 @@ def check_prices(
         _check_repriced(race, backs | each_ways)
     if lays:
         _check_copied(race, lays)
+    if race.decimal_odds is None:
+        _check_format(race, bets, backs | each_ways)
     if not trusted:
         _check_crossed(bets, backs, lays)
         _check_numbering(race, backs | each_ways, lays)
@@ -68,6 +72,26 @@ def _check_numbering(race: Race, backs: WinPrices, lays: WinPrices) -> None:
                 f"{cause} If the edge is real, state max_expected_value."
             )
             raise InvalidRequestError("wrong_runner", problem, "bets", index)
+
+
+def _check_format(race: Race, bets: Sequence[Bet], backs: WinPrices) -> None:
+    """Refuse a large edge that comes mostly from reading decimal odds as odds to 1."""
+    as_decimal = {
+        index: (race.win[runner], race.win[runner] * given - 1)
+        for index, (runner, odds) in backs.items()
+        if isinstance(given := bets[index].odds, int | float) and odds == given + 1
+    }
+    if any(edge < -_NEAR_FAIR for _, edge in as_decimal.values()):
+        return
+    for index, (p, edge) in as_decimal.items():
+        if edge < p and edge + p > _ORDINARY_EDGE:
+            to_one = f"{backs[index][1] - 1:g}"
+            problem = (
+                f"is at {to_one}, which that format reads as {to_one} to 1, an edge of "
+                f"{edge + p:.0%}. If it is decimal odds, as /consensus returns, leave out format. "
+                f'If not, write "{to_one}/1".'
+            )
+            raise InvalidRequestError("wrong_format", problem, "bets", index)
 
 
 def _is_win_price(race: Race, runner: int, odds: float) -> bool:

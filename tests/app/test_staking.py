@@ -208,3 +208,13 @@ def test_a_bet_on_a_withdrawn_runner_gets_nothing(api):
 def test_refusals(api, change, hint):
     body = {"probabilities": [0.5, 0.3, 0.2], "bets": win_bets([2.2]), "bankroll": 10}
     assert hint in api.refused("invalid_request", "/stake", body | change)
+
+
+@pytest.mark.parametrize("odds_format", ["fractional", "hong_kong"])
+def test_decimal_odds_are_not_staked_as_odds_to_one(api, odds_format):
+    event = {"probabilities": [0.48, 0.52], "format": odds_format}
+    for odds in ([2.2], [2.2, 2]):
+        detail = api.refused("invalid_request", "/stake", event | {"bets": win_bets(odds)})
+        assert 'leave out format. If not, write "2.2/1"' in detail
+    for odds in (["2.2/1"], [1.2], [1.7], [2.2, 0.4]):
+        assert api.ok("/stake", event | {"bets": win_bets(odds)})["stakes"][0] > 0
