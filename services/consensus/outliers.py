@@ -14,6 +14,7 @@ _CAUSES = "Its sides may be swapped, or a price stale or mistyped."
 _OUTSIDERS = 0.02
 # Under this booksum, one source outweighs six with a margin of 5%.
 _THIN_BOOKSUM = 1.02
+_THINNER = 0.01
 
 
 def reject_outliers(
@@ -71,7 +72,7 @@ def reject_outliers(
     if by_margin and gap < 1:
         # A price that is too long thins its book's margin, and so would make the fair price. A lay
         # price beside it bears it out, and so does another source that comes close.
-        thin = (outcomes.booksum < _THIN_BOOKSUM)[books.book] & np.isnan(books.lay)
+        thin = _is_thin(books, outcomes)[books.book] & np.isnan(books.lay)
         own, lone = np.maximum(p, 1 / books.back)[quotes], np.zeros(len(p), bool)
         lone[quotes] = (upper[cell] - own > gap / 4) & (second[cell] - own > gap / 8)
         books.reject(thin & lone, AsideReason.OUTLIER, explain_margin)
@@ -131,6 +132,14 @@ def reject_far_offers(books: Books, partial: Mask, fair: Floats, gap: float) -> 
 def _count_sources(books: Books, outcomes: Outcomes) -> Ints:
     """For each market, the complete books that have not been set aside."""
     return np.bincount(books.market[outcomes.complete & books.live], minlength=books.market_count)
+
+
+def _is_thin(books: Books, outcomes: Outcomes) -> Mask:
+    """The books with little margin, and clearly less than the mean of their market's others."""
+    own = np.where(outcomes.complete & books.live, outcomes.booksum, 0)
+    total = np.bincount(books.market, own, books.market_count)[books.market] - own
+    others = _count_sources(books, outcomes)[books.market] - 1
+    return (own < _THIN_BOOKSUM) & ((own + _THINNER) * others < total)
 
 
 def _is_slip(p: Floats, usual: Floats, gap: float) -> Mask:

@@ -242,7 +242,7 @@ def test_which_outcomes_a_market_has(api):
     two_way = {"a": (1.45, ..., 2.8), "b": (1.44, ..., 2.85), "c": HONEST["a"]}
     assert market(two_way) == (["Home", "Away"], 2, {"c": "unknown_outcome"})
     # A null shows that there is a draw, so the two-way books are outvoted.
-    assert market(two_way | {"d": (2.0, None, 4.1)}) == ([*HDA], 1, {})
+    assert market({"d": (2.0, None, 4.1)} | two_way) == ([*HDA], 1, {})
     assert market({"a": (1.9, "NR", 1.9), "b": (1.9, None, 1.9)}) == (["Home", "Away"], 2, {})
     race = {"a": (2, 3, "NR", 5), "b": ("EVS", "2/1", None, "4/1")}
     assert market(race, "ABCD") == ([*"ABD"], 2, {})
@@ -319,6 +319,11 @@ def test_a_thin_book_that_is_borne_out_may_lead_the_market(api, ahead, options):
     result = api.ok("/consensus", quotes=sent, **options)
     assert result["set_aside"] == []
     assert result["markets"][0]["probabilities"][0] < 0.56
+
+
+def test_sources_that_all_lack_a_margin_may_differ(api):
+    result = api.ok("/consensus", quotes=quotes({"a": (2, 2), "b": (1.8, 2.25)}))
+    assert (result["markets"][0]["sources"], result["set_aside"]) == (2, [])
 
 
 def test_a_book_under_min_booksum_has_no_default_weight(api):

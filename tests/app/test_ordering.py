@@ -110,7 +110,7 @@ def test_the_model_comes_back_filled_in(api):
     [
         ({"tickets": [{"positions": [[0], [0]]}]}, "invalid_request", "No result"),
         ({"tickets": [{"positions": [[0, 1]] * 3}]}, "invalid_request", "No result"),
-        ({"tickets": [{"positions": [[0]]}], "scratched": [0]}, "invalid_request", "No result"),
+        ({"tickets": [{"positions": [[0]]}], "scratched": [0]}, "invalid_request", "runner 0"),
         ({"tickets": [{"positions": [[7]]}]}, "invalid_request", "positions[0][0] is 7"),
         ({"pools": ["superfecta"]}, "invalid_request", "3 starters"),
         ({"probabilities": [2.5, 3.2, 4.0]}, "invalid_request", "as odds"),
