@@ -12,9 +12,8 @@ from services.margins.method import FAIR
 _CAUSES = "Its sides may be swapped, or a price stale or mistyped."
 # An exchange often lacks the outsiders of a field, and its spreads add up to about this.
 _OUTSIDERS = 0.02
-# Under this booksum, one source outweighs six with a margin of 5%.
-_THIN_BOOKSUM = 1.02
-_THINNER = 0.01
+# The sharpest bookmaker's usual booksums lie between these.
+_THIN_BOOKSUM, _ORDINARY_BOOKSUM = 1.015, 1.03
 
 
 def reject_outliers(
@@ -135,11 +134,10 @@ def _count_sources(books: Books, outcomes: Outcomes) -> Ints:
 
 
 def _is_thin(books: Books, outcomes: Outcomes) -> Mask:
-    """The books with little margin, and clearly less than the mean of their market's others."""
-    own = np.where(outcomes.complete & books.live, outcomes.booksum, 0)
-    total = np.bincount(books.market, own, books.market_count)[books.market] - own
-    others = _count_sources(books, outcomes)[books.market] - 1
-    return (own < _THIN_BOOKSUM) & ((own + _THINNER) * others < total)
+    """The books with almost no margin, in markets where another source has an ordinary one."""
+    ordinary = outcomes.complete & books.live & (outcomes.booksum > _ORDINARY_BOOKSUM)
+    beside = np.bincount(books.market, ordinary, books.market_count)[books.market] > 0
+    return beside & (outcomes.booksum < _THIN_BOOKSUM)
 
 
 def _is_slip(p: Floats, usual: Floats, gap: float) -> Mask:

@@ -292,7 +292,7 @@ def test_an_exchange_may_lack_the_outsider_of_a_field(api):
 
 @pytest.mark.parametrize(
     ("usual", "wrong"),
-    [((1.6, 2.35), (1.82, 2.2)), ((1.6, 2.35), (1.78, 2.2)), ((2, 3.4, 3.7), (2, 3.4, 5.1))],
+    [((1.6, 2.35), (1.82, 2.2)), ((1.6, 2.35), (1.79, 2.2)), ((2, 3.4, 3.7), (2, 3.4, 5.1))],
 )
 def test_a_wrong_price_does_not_win_weight_by_thinning_its_margin(api, usual, wrong):
     books = dict.fromkeys("abcd", usual)
