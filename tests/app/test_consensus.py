@@ -539,3 +539,10 @@ def test_a_row_for_each_quote_chains_with_lays_and_commission(api):
 )
 def test_file_refusals(api, code, text, words):
     assert words in api.refused(code, "/consensus/file", files=upload(text))
+
+
+def test_a_non_runner_in_a_file_sets_stale_books_aside(api):
+    books = {"a": (2.4, 3.4, 4.2, 7.5), "b": (2.2, 3.1, 3.9, "Scratched")}
+    text = pl.DataFrame(quotes(books, "ABCD"), schema_overrides={"odds": pl.String}).write_csv()
+    (left,) = rows_of(api.ok("/consensus/file", files=upload(text), table="left_out"))
+    assert (left["source"], left["reason"]) == ("a", "non_runner")
