@@ -134,7 +134,7 @@ class Books:
         unpriced = prices.take(rows)
         spend(calls=3 * len(unpriced.spellings))
         kinds = np.array([read_spelling(s, OddsFormat.DECIMAL).kind for s in unpriced.spellings])
-        return rows.take(unpriced.cells[kinds[unpriced.codes] == Kind.NON_RUNNER])
+        return np.asarray(rows[unpriced.cells[kinds[unpriced.codes] == Kind.NON_RUNNER]])
 
     def _reject_stale(self, marked: Ints) -> None:
         keys, firsts = np.unique(self.outcome_keys(marked), return_index=True)

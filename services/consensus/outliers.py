@@ -68,6 +68,7 @@ def reject_outliers(
     swapped[over] = is_swap
     books.reject(swapped, AsideReason.OUTLIER, explain_swap)
 
+    within_gap = _count_sources(books, outcomes)
     if by_margin and gap < 1:
         # A price that is too long thins its book's margin, and so would make the fair price. A lay
         # price beside it bears it out, and so does another source that comes close.
@@ -82,10 +83,12 @@ def reject_outliers(
     undecided[books.market[books.book[over[is_swap & in_camps]]]] = True
     spend(calls=5 * int(undecided.sum()))
     for market in np.flatnonzero(undecided).tolist():
+        how = f"by more than outlier_gap ({gap:g})"
+        if after[market] < within_gap[market]:
+            how = "on a price that leaves one of them almost no margin"
         problem = (
-            f"Its {before[market]} sources disagree by more than outlier_gap ({gap:g}) allows, and "
-            "no majority shows which are right. Look for swapped sides or stale prices, or raise "
-            "outlier_gap."
+            f"Its {before[market]} sources disagree {how}, and no majority shows which are right. "
+            "Look for swapped sides or stale prices, or raise outlier_gap."
         )
         books.errors[market] = NoSolutionError("no_majority", problem)
 

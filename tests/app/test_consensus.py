@@ -303,6 +303,7 @@ def test_a_wrong_price_does_not_win_weight_by_thinning_its_margin(api, usual, wr
     )
     pair = api.ok("/consensus", quotes=quotes({"a": usual, "e": wrong}))
     assert failures(pair) == {"m": "no_majority"}
+    assert "almost no margin" in pair["errors"][0]["detail"]
 
 
 @pytest.mark.parametrize(
