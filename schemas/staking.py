@@ -63,7 +63,8 @@ class EventOptions(Schema):
     max_expected_value: Number = option(
         MAX_EXPECTED_VALUE,
         "Refuse a bet whose expected profit on a unit is over this, as a likely mistake. Stating "
-        "it also allows prices that look as if they were on the wrong runners.",
+        "it also allows prices that look as if they were on the wrong runners, and a back that is "
+        "longer than a lay.",
         gt=0,
     )
 
