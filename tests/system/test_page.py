@@ -12,6 +12,7 @@ from tests.system.browsing import (
     answer,
     chromium_only,
     enter,
+    error_at,
     field,
     figures,
     hold,
@@ -168,3 +169,21 @@ def test_a_wheel_serves_the_page(page, tmp_path):
         response = page.goto(f"{server.url}/#calibration?example=yes")
         assert "script-src 'self'" in response.headers["content-security-policy"]
         expect(page.locator(".plot")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "others"),
+    [
+        ("value", "Kelly fraction", {}),
+        ("value", "Bankroll", {}),
+        ("market", "Winners", {}),
+        ("race", "Places paid", {}),
+        ("race", "Beta", {"Margin method": "beta"}),
+        ("race", "Shape", {"Model": "stern"}),
+        ("race", "Exponents", {"Model": "discount"}),
+    ],
+)
+def test_an_emptied_box_takes_no_unseen_default(page, site, name, label, others):
+    visit(page, site, name)
+    answer(page, others | {label: " "})
+    assert error_at(page, label) == f"{label} is empty. Give a number."

@@ -89,3 +89,30 @@ def test_a_refused_market_is_still_shown_as_it_was_read(page, site):
     assert rows(page, "As it was read", "tfoot") == [
         ["2 runners, 1 non-runner", "Booksum", "0.5357"]
     ]
+
+
+def test_a_non_runner_is_never_priced_wherever_its_mark_stands(page, site):
+    visit(page, site, "race")
+    card = "1 Elm 4/5\n2 Oak 11/10\n{}"
+    for line in [
+        "4 Ash (NR) 8/1",
+        "4 Ash(n/r) 7/4 F",
+        "4 Ash Non-Runner 8/1",
+        "4\tAsh\tnon runner\t9.0",
+        "4 Ash NR 8/1",
+        "4 Ash (NR): 8/1",
+        "4 [Scratched] Ash 8/1",
+        "4 Ash 8/1 (WD)",
+        "4 Ash Non-Runner",
+    ]:
+        answer(page, {"Win odds": card.format(line)})
+        assert rows(page, "Win and place")[2][:3] == ["4 Ash", "NR", "–"], line
+    for line in ["4 Ash Withdrawn 8/1", "4 Ash *NR* 8/1", "4 Ash SCR: 8/1", "Non-runners: 2"]:
+        answer(page, {"Win odds": card.format(line)})
+        assert "For a non-runner, write NR" in error_at(page, "Win odds"), line
+    visit(page, site, "market")
+    answer(page, {"Prices": "SCR Altach: 1.9\nFront Runner 1.9\nAsh (NR) 9"})
+    assert [row[2] for row in rows(page, "Fair prices")] == ["1.90", "1.90", "NR"]
+    visit(page, site, "value")
+    answer(page, {"Grid of prices": "Race;Elm;Oak;Ash (NR)\nA;1.9;1.9;9\nB;2;1.8;10"})
+    assert "is marked as a non-runner" in error_at(page, "Grid of prices")

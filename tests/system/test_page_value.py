@@ -86,3 +86,67 @@ def test_a_grid_that_could_be_misread_is_refused(page, site):
     assert "only if each row is an outcome" in error_at(page, "Each row is")
     answer(page, {GRID: EVEN, "Kelly fraction": "7"})
     assert error_at(page, "Kelly fraction").startswith("Kelly fraction is 7")
+
+
+def test_an_outcome_that_nobody_prices_is_not_lost(page, site):
+    visit(page, site, "value")
+    grid = "Cup;Home;Draw;Away\nAlder;1.04;13;-\nBirch;1.07;10;-\nCedar;1.02;19;-"
+    for text, each_row in [
+        (grid, "sources"),
+        (grid.replace(";", " ").replace("-", "--"), "sources"),
+        (grid.replace(";", "\t").replace("-", ""), "sources"),
+        ("Cup;Alder;Birch;Cedar\nHome;1.04;1.07;1.02\nDraw;13;10;19\nAway;;;", "outcomes"),
+        # Without its last column, this adds up the other way round.
+        ("Cup Home Draw Away\nA 2.5 2.9 -\nB 2.6 2.9 -\nC 2.5 2.8 -", "sources"),
+    ]:
+        answer(page, {GRID: text, "Each row is": each_row})
+        assert "No source prices it in full" in error_at(page, GRID), text
+    answer(page, {GRID: grid.removeprefix("Cup;").replace("-", "")})
+    assert '"Home" could head the names or the first prices' in error_at(page, GRID)
+
+
+def test_non_runners_and_idle_bookmakers_leave_a_race_priced(page, site):
+    visit(page, site, "value")
+    race = "Race;Ash;Elm;Oak;Yew\nA;1.9;3.8;3.8;{0}\nB;1.8;3.6;3.6;{0}\nC;-;3.5;3.5;{0}\nD;;;;"
+    for gap in ("-", "", "NR"):
+        answer(page, {GRID: race.format(gap)})
+        assert rows(page, "Race", "thead") == [["Bookmaker", "Ash", "Elm", "Oak"]]
+        assert rows(page, "Race")[2] == ["C", "–", "3.5", "3.5"]
+        expect(view(page).locator(".warning")).to_have_text("Priced without Yew, taken not to run.")
+
+
+def test_a_commission_is_read_however_it_is_written(page, site):
+    trust_sharp(page, site)
+    market = "Book;Ash;Elm\nSharp;1.95;1.95\n{};1.7;2.25"
+    names = ["Swap 10%", "Swap (10% comm)", "Swap [commission: 10 %]", "Swap - 10pc"]
+    texts = [market.format(name) for name in [*names, "Swap (10,0%)"]]
+    for text in [*texts, *(text.replace(";", " ") for text in texts[:2])]:
+        answer(page, {GRID: text})
+        assert rows(page, "Offers") == [["ElmBook", "Swap", "2.25", "2.00", "+6.3%", "66.67"]], text
+    for name in ("Swap (97% payout)", "Swap 2% (5%)", "Swap (comm 5)", "Swap (0.05)"):
+        answer(page, {GRID: market.format(name)})
+        assert "is not a name and then a commission" in error_at(page, GRID), name
+    answer(page, {GRID: "Book Ash Elm\nSharp 50% 50%\nSwap 1.7 2.25"})
+    assert rows(page, "Offers")[0][4] == "+12.5%"
+
+
+def test_no_format_misreads_decimals_beside_fractions(page, site):
+    visit(page, site, "value")
+    books = "Race;Ash;Elm;Oak;Yew\nA;5/4;2;9/2;6\nB;6/5;2;4;13/2"
+    mixed = f"{books}\nSwap (2%);2.4;3.2;5.9;8"
+    for text, chosen, expected in [
+        (mixed, "fractional", '"2.4", which looks like decimal odds'),
+        (mixed.replace(".", ","), "fractional", "3 as 3/1"),
+        (f"{books}\nSwap (2%);-;-;-;8", "fractional", "would make it 8/1"),
+        (mixed, "", "could be 2/1 or 2.0. Write each whole number as one of those."),
+        (mixed, "decimal", "could be 2/1 or 2.0"),
+        ("Race;Ash;Elm;Oak\nA;6/5;2/1;3/1\nB;2;2;3", "", 'or set Format to "fractional"'),
+        ("Cup;Ash;Elm;Margin\nA;1.9;1.9;5.3%\nB;2;1.9;2.6%", "", "a commission or a margin"),
+    ]:
+        answer(page, {GRID: text, "Format": chosen})
+        assert expected in error_at(page, GRID), text
+    answer(page, {GRID: books, "Format": "fractional"})
+    assert rows(page, "Race")[-1] == ["Best, net", "1.25/1", "2/1", "4.5/1", "6.5/1"]
+    written_out = "Race;Ash;Elm;Oak;Yew\nA;5/4;2/1;9/2;6/1\nSwap;2.4;3.2;5.9;8"
+    answer(page, {GRID: written_out, "Format": ""})
+    assert rows(page, "Race")[-1] == ["Best, net", "2.40", "3.20", "5.90", "8.00"]

@@ -4,13 +4,19 @@ import { restoreForm, stateOf, writeAddress } from "./address.js";
 import { Failure, Refusal } from "./api.js";
 import { button, el, empty, nodes } from "./dom.js";
 import { askForKey } from "./key.js";
-import { clearErrors, explain, showError } from "./messages.js";
+import { clearErrors, explain, labelOf, showError } from "./messages.js";
 import { Mistake } from "./paste/cells.js";
 
 const TYPING_MS = 200;
 const NOTICED_MS = 400;
 const SLOW_MS = 4000;
 const isAboutInput = (error) => error instanceof Mistake || error instanceof Refusal;
+
+// Left out of a request, an option would take the service's default, which the form does not show.
+export function required(input) {
+  if (!input.value.trim()) throw new Mistake(`${labelOf(input)} is empty. Give a number.`, input);
+  return input.value;
+}
 
 export function failureNotice(error, retry, opening = "") {
   const expected = error instanceof Failure || error instanceof Refusal;

@@ -1,8 +1,13 @@
 // The outcomes of one market: a line for each (number, name, price), or a single line of prices.
 
-import { FRACTION, Mistake, WHOLE, WITHDRAWN, isMixedNumber, linesOf, looksLikePrice } from "./cells.js";
+import { FRACTION, Mistake, WHOLE, WITHDRAWAL, WITHDRAWN, isMixedNumber, linesOf, looksLikePrice } from "./cells.js";
 
 const CLOTH_NUMBER = /^\d{1,3}[a-z]?[.)]?$/i;
+// A mark that cannot be part of a name: in brackets, spelt out, or NR between the name and the price.
+const NON_RUNNER = new RegExp(
+  String.raw`[([]${WITHDRAWAL.source}\.?[)\]]|(?<=\s)non\W?runner\b|(?<=\p{L}.*\s)n/?r(?=:?\s[^\n]+$)`,
+  "isu",
+);
 const isName = (word) => /\p{L}/u.test(word) && !looksLikePrice(word);
 const gap = (place) => new Mistake(`${place} is empty. Give its price, write NR for a non-runner, or close the gap.`);
 
@@ -69,7 +74,13 @@ function joinAlternating(lines) {
 
 function readRunner(cells, place) {
   const words = cells.flat();
+  if (NON_RUNNER.test(words.join("\n"))) {
+    const rest = words.join("\n").replace(NON_RUNNER, "").split("\n").filter(Boolean);
+    if (rest.length > 1 && looksLikePrice(rest.at(-1))) rest.pop();
+    return readRunner([[...rest, "NR"]], place);
+  }
   const price = words.splice(hasLastPrice(words) ? -2 : -1).join(" ");
+  refuseMark(words.join(" "), price, place);
   // A colon says where the name ends, whatever is in it.
   const other = words.at(-1)?.endsWith(":") ? undefined : otherPrice(cells, words, price);
   if (other) {
@@ -77,6 +88,16 @@ function readRunner(cells, place) {
     throw new Mistake(`${place} is ambiguous: both "${other}" and "${price}" could be in its price. ${advice}`);
   }
   return { words, price, place };
+}
+
+// "SCR Altach" is a club, and "Bill withdrawn" may be an outcome.
+function refuseMark(name, price, place) {
+  const [mark] = name.match(WITHDRAWAL) ?? [];
+  if (!mark || WITHDRAWAL.test(price)) return;
+  const isLast = !/\p{L}/u.test(name.split(mark).at(-1));
+  if (!isLast && name.endsWith(":")) return;
+  const advice = `If it runs, ${isLast ? "reword its name" : "end its name with a colon"}.`;
+  throw new Mistake(`${place} has "${mark}" and a price. For a non-runner, write NR as its price. ${advice}`);
 }
 
 function otherPrice(cells, words, price) {

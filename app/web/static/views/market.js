@@ -5,7 +5,7 @@ import { METHODS, explainMethod } from "../methods.js";
 import { asNumber, chance, count, oddsWriter, percent, sum } from "../numbers.js";
 import { Mistake } from "../paste/cells.js";
 import { describeRefusals, nameOf, pricesOf, readAs, runnersIn, tally } from "../prices.js";
-import { connect } from "../view.js";
+import { connect, required } from "../view.js";
 
 export function marketView(section) {
   const form = section.querySelector("form");
@@ -14,7 +14,7 @@ export function marketView(section) {
   async function render(run) {
     const outcomes = runnersIn(odds);
     if (!outcomes.length) return empty("Type or paste the prices of one market.");
-    const body = { odds: pricesOf(outcomes), format: format.value || undefined, winners: asNumber(winners.value) };
+    const body = { odds: pricesOf(outcomes), format: format.value || undefined, winners: asNumber(required(winners)) };
     describeRefusals(run, outcomes, body.format, "outcome");
     const comparison = await postJson("implied/compare", body, run.signal);
     const fair = comparison.results.find((result) => result.method === method.value);

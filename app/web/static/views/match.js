@@ -4,6 +4,7 @@ import { labelOf, warnings } from "../messages.js";
 import { explainMethod } from "../methods.js";
 import { asNumber, chance, fixed, oddsWriter, percent, signed, sum } from "../numbers.js";
 import { Mistake } from "../paste/cells.js";
+import { lineValue, readSides } from "../paste/sides.js";
 import { pricesOf, readAs, readOdds, runnersIn } from "../prices.js";
 import { connect } from "../view.js";
 
@@ -33,7 +34,7 @@ export function matchView(section) {
   ];
 
   async function render(run) {
-    const quotes = boxes.map(readQuote).filter((quote) => quote.rows.length);
+    const quotes = boxes.map((box) => readQuote(box, runnersIn(result))).filter((quote) => quote.rows.length);
     if (!quotes.length) return empty("Type or paste the match's main prices.");
     if (!result.value.trim() && quotes.length < 2) {
       throw new Mistake("Give the result's prices, or both a total and a handicap.", result);
@@ -89,32 +90,24 @@ export function matchView(section) {
   return connect(section, { render, adjust });
 }
 
-function readQuote(box) {
+function readQuote(box, teams) {
   const { input, line, sides } = box;
-  const rows = runnersIn(input);
+  const [rows, order] = [runnersIn(input), labelOf(input).toLowerCase()];
   if (rows.length && rows.length !== sides.length) {
-    throw new Mistake(`Give ${sides.length} prices: ${labelOf(input).toLowerCase()}. This has ${rows.length}.`, input);
+    throw new Mistake(`Give ${sides.length} prices: ${order}. This has ${rows.length}.`, input);
   }
-  // Only position says which price is which, so names that show another order must not pass.
-  const misplaced = rows.find(({ name }, i) => {
-    const side = sides.findIndex(
-      (word) =>
-        name
-          .toLowerCase()
-          .replace(/^(the draw|x|tie)$/, "draw")
-          .split(" ")[0] === word.toLowerCase(),
-    );
-    return side >= 0 && side !== i;
-  });
-  if (misplaced) throw new Mistake(`${misplaced.place} is out of order. Give ${labelOf(input).toLowerCase()}.`, input);
   if (rows.length && line && !line.value.trim()) throw new Mistake("Give the line that these prices are for.", line);
-  for (const { name, place } of line ? rows : []) {
-    const [named] = name.match(/(?<=^(over|under) )[\d.,]+$|[+−-][\d.,]+$/i) ?? [];
+  // Only position and the line's box say what a price is for, so a name that says otherwise must not pass.
+  const isTotal = input.name === "totals";
+  for (const [i, said] of readSides(rows, isTotal, line && teams).entries()) {
+    const refuse = (problem) => new Mistake(`${said.place} ${problem}.`, input);
+    if (said.sides.some((side) => side !== sides[i])) throw refuse(`is out of order. Give ${order}`);
+    if (isTotal && said.name && !said.sides.length) throw refuse("does not say over or under. Give the prices alone");
+    if (!line && said.lines.some((text) => /[+-]/.test(text))) throw refuse("has a handicap, and the result has none");
     // The away side's handicap is the home side's with its sign changed.
-    const sign = input.name === "handicaps" && name === rows[1].name ? -1 : 1;
-    if (named && sign * asNumber(named) !== asNumber(line.value)) {
-      throw new Mistake(`${place} is on the line ${named}, and ${labelOf(line)} is ${line.value}.`, input);
-    }
+    const sign = sides[i] === "Away" ? -1 : 1;
+    const other = line && said.lines.find((text) => sign * lineValue(text) !== asNumber(line.value));
+    if (other) throw refuse(`is on the line ${other}, and ${labelOf(line)} is ${line.value}`);
   }
   return { ...box, rows };
 }

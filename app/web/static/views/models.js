@@ -3,6 +3,7 @@
 import { capital, el, note, words } from "../dom.js";
 import { reword } from "../messages.js";
 import { asNumber } from "../numbers.js";
+import { required } from "../view.js";
 
 // Each parameter has one control, shared by the models that take it, so its value outlasts a change of model.
 export function modelControls(form, schemas) {
@@ -18,7 +19,8 @@ export function modelControls(form, schemas) {
   const applies = (name) => name in (models.get(select.value)?.properties ?? {});
 
   function valueOf(name) {
-    const { value } = form.elements[name];
+    const input = form.elements[name];
+    const value = input.defaultValue ? required(input) : input.value;
     if (parameters[name].type !== "array" || !value.trim()) return asNumber(value);
     return value
       .trim()

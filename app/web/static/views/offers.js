@@ -3,7 +3,7 @@
 import { badge, card, cell, el, hint, note, table, warning, words } from "../dom.js";
 import { reword } from "../messages.js";
 import { chance, counted, decimal, money, percent, signed } from "../numbers.js";
-import { same, sourcesOf } from "../paste/quotes.js";
+import { fold, same, sourcesOf } from "../paste/quotes.js";
 
 export function betTable(bets, stakes) {
   const rows = bets.map((bet) => [
@@ -23,7 +23,7 @@ export function marketCard(market, allQuotes, { bets, set_aside: allAside }, wri
   const [quotes, aside] = [allQuotes, allAside].map((all) => all.filter((entry) => same(entry, market, "market")));
   const priceCell = (source, outcome) => {
     const quote = quotes.find((other) => same(other, { source, outcome }, "source", "outcome"));
-    return quote
+    return quote?.odds
       ? cell(bets.some((bet) => same(bet, quote, "market", "source", "outcome")) ? "offer" : "", quote.odds)
       : "–";
   };
@@ -31,6 +31,8 @@ export function marketCard(market, allQuotes, { bets, set_aside: allAside }, wri
     [source, " ", aside.some((entry) => same(entry, { source }, "source")) && badge("set aside")],
     ...market.outcomes.map((outcome) => priceCell(source, outcome)),
   ]);
+  const outcomes = new Map(quotes.map(({ outcome }) => [fold(outcome), outcome]));
+  for (const outcome of market.outcomes) outcomes.delete(fold(outcome));
   const best = ["Best, net", ...market.best_odds.map(write)];
   const fair = [
     "Fair",
@@ -43,6 +45,7 @@ export function marketCard(market, allQuotes, { bets, set_aside: allAside }, wri
       aside.map(({ source, reason, detail }) =>
         warning(`${source} is set aside (${words(reason)}). ${reword(detail, form)}`),
       ),
+      outcomes.size > 0 && warning(`Priced without ${[...outcomes.values()].join(", ")}, taken not to run.`),
       market.arbitrage && arbitrage(market),
     ],
     hint(`fair price from ${counted(market.sources, "bookmaker")}`),

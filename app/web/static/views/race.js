@@ -5,7 +5,7 @@ import { explainMethod } from "../methods.js";
 import { asNumber, chance, count, counted, oddsWriter, percent, sum } from "../numbers.js";
 import { Mistake } from "../paste/cells.js";
 import { describeRefusals, nameOf, pricesOf, readAs, readOdds, runnersIn, tally } from "../prices.js";
-import { connect } from "../view.js";
+import { connect, required } from "../view.js";
 import { modelControls } from "./models.js";
 
 const SUFFIXES = { one: "st", two: "nd", few: "rd", other: "th" };
@@ -28,7 +28,7 @@ export function raceView(section, api) {
       odds: pricesOf(runners),
       format: stated,
       method: method.value,
-      beta: method.value === "beta" ? asNumber(beta.value) : undefined,
+      beta: method.value === "beta" ? asNumber(required(beta)) : undefined,
       model: models.chosen(),
       positions: Math.max(paid, shown),
       pools: starters > 2 ? ["exacta", "trifecta"] : ["exacta"],
@@ -67,7 +67,7 @@ export function raceView(section, api) {
 }
 
 function wholeNumber(input) {
-  const value = asNumber(input.value || input.defaultValue);
+  const value = asNumber(required(input));
   if (!Number.isInteger(value) || value < 1) {
     throw new Mistake(`"${input.value}" is not a whole number from 1 up.`, input);
   }

@@ -5,8 +5,9 @@ import { reword, warnings } from "../messages.js";
 import { explainMethod } from "../methods.js";
 import { asNumber, count, money, oddsWriter, sum } from "../numbers.js";
 import { Mistake } from "../paste/cells.js";
+import { refuseMixedFormats } from "../paste/formats.js";
 import { fold, readQuotes, same, sourcesOf } from "../paste/quotes.js";
-import { connect } from "../view.js";
+import { connect, required } from "../view.js";
 import { betTable, marketCard } from "./offers.js";
 
 export function valueView(section) {
@@ -18,6 +19,8 @@ export function valueView(section) {
     const { quotes, lines, commissions } = readQuotes(grid.value, rows.value);
     if (!quotes.length) return empty("Paste a grid of bookmakers' prices.");
     offerSources(weights, sourcesOf(quotes));
+    const placeOf = (index) => `Line ${lines[index]} (${quotes[index].source}, ${quotes[index].outcome})`;
+    refuseMixedFormats(quotes, commissions, format.value, placeOf);
     const body = {
       quotes,
       format: format.value || undefined,
@@ -28,9 +31,7 @@ export function valueView(section) {
     };
     run.locate = ([field, index]) => {
       if (field === "commissions") return { input: grid, subject: `The commission of ${index}, as a share,` };
-      return field === "quotes" && lines[index]
-        ? { subject: `Line ${lines[index]} (${quotes[index].source}, ${quotes[index].outcome})` }
-        : {};
+      return field === "quotes" && lines[index] ? { subject: placeOf(index) } : {};
     };
     const consensus = await postJson("consensus", body, run.signal);
     const { markets, bets, errors } = consensus;
@@ -41,16 +42,12 @@ export function valueView(section) {
     }
     if (!markets.length) throw new Mistake(failures[0]);
     run.locate = null;
-    const slate = bets.length ? slateOf(consensus, asNumber(bankroll.value), asNumber(kelly.value)) : null;
-    if (slate && slate.body.bankroll === undefined) throw new Mistake("Give a bankroll, to size the stakes.", bankroll);
+    const slate = bets.length ? slateOf(consensus, asNumber(required(bankroll)), asNumber(required(kelly))) : null;
     const staked = slate && (await postJson("stake/slate", slate.body, run.signal));
     const stakes = new Map(
       slate?.offers.flatMap((offers, i) => offers.map((bet, j) => [bet, staked.events[i].stakes[j]])),
     );
-    const write = oddsWriter(
-      format.value,
-      quotes.map((quote) => quote.odds),
-    );
+    const write = oddsWriter(format.value, quotes.map((quote) => quote.odds).filter(Boolean));
     return [
       figures([
         ["Markets priced", count(markets.length)],
@@ -83,10 +80,11 @@ function offerSources(select, sources) {
 // Read the wrong way round, one outcome's prices can pass for a book, and make the others look like value.
 async function isTransposed({ quotes, format, weights }, consensus, signal) {
   const shareUsed = (given, { markets }) => {
-    const books = new Set(given.map(({ market, source }) => `${market}\n${source}`));
+    const books = new Set(given.filter(({ odds }) => odds).map(({ market, source }) => `${market}\n${source}`));
     return sum(markets.map((market) => market.sources)) / books.size;
   };
-  if (weights || shareUsed(quotes, consensus) > 0.5) return false;
+  const hasGaps = !consensus.markets.length && consensus.errors[0].reason === "too_few_outcomes";
+  if (weights || hasGaps || shareUsed(quotes, consensus) > 0.5) return false;
   const turned = quotes.map((quote) => ({ ...quote, source: quote.outcome, outcome: quote.source }));
   const other = await postJson("consensus", { quotes: turned, format, max_booksum: 1.4 }, signal).catch((error) => {
     if (error instanceof Refusal) return { markets: [] };
