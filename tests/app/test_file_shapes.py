@@ -138,7 +138,8 @@ def test_rows_of_totals_are_no_selections(api):
     results = options | {"won_column": "won"}
     stacked = results | {"source_column": "source", "outcome_column": "runner"}
     for path, files, fields in (
-        ("/implied/file", pools(1, "Total"), options),
+        ("/implied/file", pools(1, "Grand Total"), options),
+        ("/implied/file", pools(2, ""), options),
         ("/calibrate/file", pools(9, ""), results),
         ("/calibrate/sources/file", pools(9, ""), results | {"odds_column": "", "sources": "pool"}),
         ("/calibrate/sources/file", pools(9, "All"), stacked),

@@ -12,17 +12,17 @@ from services.errors import InvalidRequestError
 from services.job import check_limit
 from services.odds.formats import OddsFormat
 from services.odds.prices import Prices
-from services.tables.cells.labels import is_among, read_codes
+from services.tables.cells.labels import read_codes
 from services.tables.cells.numbers import is_priced, read_prices
 from services.tables.layouts import published
 from services.tables.options import Columns
 from services.tables.reading.sheet import having, unreadable
 from services.tables.reading.table import Table
 from services.tables.results import LayoutName
-from services.tables.text import as_key, list_names
+from services.tables.text import as_key, as_text, list_names
 from services.tables.uploads import Files
 
-_TOTALS = ("total", "totals", "total:", "subtotal", "sum", "pool", "total pool", "pool total")
+_TOTAL = r"(?i)totals?\b|^\s*(?:sum|pool|all)\W*$"
 _MOST_BY_CHANCE = 3
 
 
@@ -141,9 +141,12 @@ def refuse_totals(markets: MarketRows, column: str, amounts: Prices) -> None:
     several = np.repeat(count_by_row(numbers > 0, lengths) > 2, lengths)
     totals = np.zeros(table.size, bool)
     totals[markets.rows[several & np.isclose(2 * numbers, pools, rtol=1e-9)]] = True
-    # A few may be chance, unless the row says so.
-    if totals.any() and totals.sum() <= max(len(lengths) // 2, _MOST_BY_CHANCE):
-        totals &= np.any([is_among(table, name, _TOTALS) for name in table.find(".*")], axis=0)
+    # A few may be chance, unless they end every market or their rows say so.
+    last = totals[markets.rows[lengths.cumsum() - 1]]
+    usual = totals.sum() > max(len(lengths) // 2, _MOST_BY_CHANCE) or (len(last) > 1 and last.all())
+    if totals.any() and not usual:
+        texts = (as_text(table.cells(name)).fill_null("") for name in table.find(".*"))
+        totals &= np.any([text.str.contains(_TOTAL).to_numpy() for text in texts], axis=0)
     problem = "the sum of its market's other rows. Remove totals."
     table.refuse(totals, column, "row_of_totals", problem)
 

@@ -84,24 +84,45 @@ RESULTS = np.random.default_rng(0).choice(["a", "b"], 200).tolist()
         (["date", "title"], lambda game, copy: [f"2031-04-1{copy}", f"Q{game}"]),
     ],
 )
-def test_rows_of_one_name_that_end_alike_are_one_event(header, name):
+def test_rows_of_one_name_that_end_alike_are_refused(header, name):
     def table(result):
         rows = ([*name(g, c), 2 + c / 10, 1.8, result(g, c)] for c in range(3) for g in range(50))
         return [[*header, "a", "b", "won"], *rows]
 
     repeated = table(lambda game, copy: RESULTS[game])
-    assert kept(repeated, **WIDE) == list(range(100, 150))
-    mistyped = with_cell(repeated, 2, -1, "a" if RESULTS[0] == "b" else "b")
-    assert kept(mistyped, **WIDE) == [0, *range(100, 150)]
+    mistyped = with_cell(repeated, 52, -1, "a" if RESULTS[0] == "b" else "b")
+    with pytest.raises(InvalidFileError, match="99 of 100 such pairs"):
+        kept(mistyped, **WIDE)
+    assert kept(mistyped, event_column=header[-1:], **WIDE) == list(range(100, 150))
     assert len(kept(table(lambda game, copy: RESULTS[3 * game + copy]), **WIDE)) == 150
 
 
 @pytest.mark.parametrize("sides", [["team", "opponent"], ["team1", "team2"]])
 def test_a_game_listed_from_both_sides_counts_once_whoever_won(sides):
     rows = [["date", *sides, "a", "b", "won"]]
-    for winner, loser in ("XY", "WV"):
-        rows += [["13/4/31", winner, loser, 2, 1.8, "a"], ["13/4/31", loser, winner, 1.8, 2, "b"]]
-    assert kept(rows, **WIDE) == [0, 3]
+    # The winner comes first, then a draw in which neither wins, and then a double-header.
+    for one, other, odds, own, others in ("XY2ab", "WV2ab", "TU2bb", "RS2ab", "RS3ba"):
+        rows += [
+            ["13/4/31", one, other, odds, 1.8, own],
+            ["13/4/31", other, one, 1.8, odds, others],
+        ]
+    assert kept(rows, **WIDE) == [0, 3, 4, 6, 8]
+
+
+def test_which_rows_count_never_depends_on_how_they_ended():
+    seats = [
+        [f"203{y}-05-01", f"Seat {s}", 2, 1.8, RESULTS[s]] for y in range(3) for s in range(99)
+    ]
+    for upset in seats[::19]:
+        upset[-1] = "a" if upset[-1] == "b" else "b"
+    assert len(kept([["date", "race", "a", "b", "won"], *seats], **WIDE)) == len(seats)
+    # Draw no bet is void on a draw, so the last row with a result would be chosen by the result.
+    games = [["date", "home", "away", "market", "a", "b", "won"]]
+    for game, won in enumerate(RESULTS):
+        for market, result in (("win", won if game % 4 else "b"), ("dnb", won * bool(game % 4))):
+            games.append(["13/4/31", f"H{game}", f"A{game}", market, 2, 1.8, result])
+    with pytest.raises(InvalidFileError, match="event_column"):
+        kept(games, **WIDE)
 
 
 def test_a_bookmakers_name_may_end_in_c():
