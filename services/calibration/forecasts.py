@@ -26,11 +26,13 @@ def calibrate_forecasts(
     ledger.drop(np.isnan(occurred), DropReason.VOID)
     ledger.drop(p == occurred, DropReason.CERTAIN)
     if (row := first(ledger.kept & ~((p > 0) & (p < 1)))) is not None:
-        problem = (
-            "and a forecast is between 0 and 1, and not certain of what did not happen. "
-            "Give the forecast before it was rounded."
-        )
         value = float(p[row])
+        advice = "Give the forecast before it was rounded."
+        if not 0 <= value <= 1:
+            advice = "Divide a percentage by 100."
+        problem = (
+            f"and a forecast is between 0 and 1, and not certain of what did not happen. {advice}"
+        )
         raise InvalidRequestError("not_a_forecast", problem, "probabilities", row, value=value)
     p = p[ledger.kept]
     study = Study(occurred[ledger.kept], None, plan, ledger)

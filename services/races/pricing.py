@@ -18,6 +18,8 @@ from services.races.sample import Sample
 # Tracks differ by less than this, so an estimate with a larger error prices worse than a default.
 _VAGUE_EXPONENT = 0.2
 _LEAST_RACES = 100
+# Runners' numbers, read as positions, give up to about 0.35 where they follow the handicap.
+_LEAST_BETA = 0.5
 # A full field with a 500/1 outsider, and an odds-on favourite.
 _ORDINARY_FIELDS = (np.geomspace(0.33, 0.002, 14), np.append(0.85, np.geomspace(0.07, 0.003, 7)))
 
@@ -38,11 +40,12 @@ class Pricing:
 
 def choose_beta(bias: Bias, warnings: list[Notice]) -> float:
     beta, error = bias.beta.estimate, bias.beta.std_error or np.inf
-    if bias.test.rejected and beta < 2 * error:
+    if bias.test.rejected and beta < max(2 * error, _LEAST_BETA):
         raise NotEstimableError(
             "unrelated_results",
-            f"The fitted beta is {beta:.2g}, so favourites win no more often than longshots. Check "
-            "that each runner has its own finishing position, and not a number or a draw.",
+            f"The fitted beta is {beta:.2g}, so favourites win far less often than any market "
+            "would allow. Check that each runner has its own finishing position, and not a "
+            "runner's number or a draw.",
             "finishes",
         )
     if bias.test.rejected or (error <= _VAGUE_EXPONENT and beta > 0):

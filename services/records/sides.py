@@ -7,27 +7,33 @@ import polars as pl
 
 from services.arrays import Mask
 from services.errors import InvalidFileError, quote
-from services.tables.cells.labels import MISSING, YES_OR_NO, decode
+from services.odds.spelling import NUMBER
+from services.tables.cells.labels import MISSING, YES_OR_NO
 from services.tables.reading.table import Table
-from services.tables.text import as_key, as_label, distinct
+from services.tables.text import as_key, as_label, convert, distinct
 
-_BACK, _LAY = ("back", "back bet", "backed"), ("lay", "lay bet", "laid", "layed")
-_SIDES = dict.fromkeys([*_BACK, "b"], 0.0) | dict.fromkeys([*_LAY, "l"], 1.0)
-# Headings, as keys.
-_IS_LAY = re.compile(r"(?:is ?)?(?:lay|laid)(?: bet)?\??")
-_LAY_PRICE = re.compile(r"lay ?(?:odds|price)")
+_BACK, _LAY = re.compile(r"\bback(?:ed)?\b"), re.compile(r"\b(?:lay|laid|layed)\b")
+_LETTERS = {"b": False, "l": True}
+_LAY_ALONE = r"(?i)^\s*(?:lay|laid|layed)(?: bet)?\s*$"
+# Headings, as keys: a flag for one side, and a column that may say what kind of bet it is.
+_FLAG = re.compile(r"(?:is ?)?(lay|laid|back)(?: bet)?\??")
+_KIND = re.compile(r"side|type|kind|strategy|direction|back|lay|^bet$|^b/l$")
 
 
-def read_lays(table: Table, column: str, stated: bool, odds_column: str, settled: Mask) -> Mask:
-    """`column` is the one that was `stated`, or else any that is called side."""
+def read_lays(table: Table, column: str, stated: bool, amounts: list[str], settled: Mask) -> Mask:
+    """`column` was `stated`, or else is any that is called side. `amounts` hold odds and stakes."""
     # A column called "side" often holds the team.
     if column and (stated or _holds_sides(_labels(table.cells(column)))):
-        meanings = YES_OR_NO | _SIDES if _IS_LAY.fullmatch(as_key(column)) else _SIDES
-        return (decode(table, column, meanings, "", settled) > 0) & settled
-    if _LAY_PRICE.fullmatch(as_key(odds_column)):
-        problem = f"The prices in {quote(table.title(odds_column))} seem to be those of lays."
-        advice = "Add a column side that says back or lay."
-        raise InvalidFileError("required", f"{problem} {advice}", "side_column")
+        key = as_key(column)
+        sides = convert(table.cells(column), lambda t: _is_lay(key, as_label(t)), pl.Boolean)
+        problem = "which is neither back nor lay."
+        table.refuse(sides.is_null().to_numpy() & settled, column, "unknown_label", problem)
+        return np.asarray(sides.fill_null(False).to_numpy() & settled)
+    for name in amounts:
+        if _LAY.search(as_key(name)):
+            problem = f"The column {quote(table.title(name))} seems to be that of lays."
+            advice = "Add a column side that says back or lay."
+            raise InvalidFileError("required", f"{problem} {advice}", "side_column")
     for sheet in table.sheets:
         for position, title in enumerate(sheet.titles):
             if _marks_lays(as_key(title), sheet.column(position)):
@@ -39,21 +45,38 @@ def read_lays(table: Table, column: str, stated: bool, odds_column: str, settled
     return np.zeros(table.size, bool)
 
 
+def _is_lay(key: str, label: str) -> bool | None:
+    """None if the label, under that heading, does not say."""
+    if flag := _FLAG.fullmatch(key):
+        marks = {**dict.fromkeys(MISSING, 0.0), **YES_OR_NO, "x": 1.0}
+        if label in marks:
+            return bool(marks[label]) != (flag[1] == "back")
+    if label in MISSING:
+        return False
+    back, lay = bool(_BACK.search(label)), bool(_LAY.search(label))
+    return _LETTERS.get(label, lay if back != lay else None)
+
+
 def _labels(cells: pl.Series) -> set[str]:
     return set(map(as_label, distinct(cells)[0])) - MISSING
 
 
 def _holds_sides(labels: set[str]) -> bool:
-    return not labels.isdisjoint([*_BACK, *_LAY]) or labels <= _SIDES.keys()
+    """To sell is to lay, but at a price that means something else, so it is refused."""
+    named = any(_LAY.search(label) or label in ("back", "sell") for label in labels)
+    return named or labels <= _LETTERS.keys()
 
 
 def _marks_lays(key: str, cells: pl.Series) -> bool:
-    if _IS_LAY.fullmatch(key) and any(YES_OR_NO.get(label) for label in _labels(cells)):
+    """Under other headings the word must be alone, since a horse may be called Lay Low."""
+    if cells.dtype == pl.String and cells.str.contains(_LAY_ALONE).any():
         return True
-    if cells.dtype != pl.String:
+    if not _KIND.search(key):
         return False
-    # Only the short texts are looked at, since a column of notes has as many as it has rows.
-    short = cells.str.strip_chars().str.len_chars() <= len("back bet")
-    labels = _labels(cells.filter(short & ~cells.str.contains("[0-9]")))
-    letters = short.all() and "l" in labels and labels <= {"b", "l"}
-    return not labels.isdisjoint(_LAY) or (letters and ("b" in labels or "lay" in key))
+    labels = _labels(cells)
+    if _FLAG.fullmatch(key):
+        # Under these headings there may be prices instead.
+        labels = {label for label in labels if label in YES_OR_NO or not NUMBER.fullmatch(label)}
+    elif not labels <= _LETTERS.keys():
+        labels -= _LETTERS.keys()
+    return any(_is_lay(key, label) for label in labels)

@@ -64,7 +64,8 @@ def study_record_table(files: Files, columns: BetColumns, settings: Settings) ->
     results[table.stray] = NO_RESULT
     settled = results != NO_RESULT
     _refuse_blank_losers(table, result, results)
-    lay = read_lays(table, named["side"], bool(columns.side_column), odds, settled)
+    amounts = [odds, named["stake"]]
+    lay = read_lays(table, named["side"], bool(columns.side_column), amounts, settled)
     problem = "which on a lay could be about the bet or its selection. Write won or lost."
     table.refuse(lay & is_among(table, result, _YES_OR_NO), result, "ambiguous_label", problem)
     if not named["stake"]:

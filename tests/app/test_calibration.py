@@ -323,3 +323,8 @@ def test_the_papers_p_values_need_one_season_left_out(api, shared, skip, interce
     assert england[0]["linear"]["coefficients"][0]["p_value"] == approx(intercept, abs=5e-5)
     assert [r["spline"]["nonlinear"]["p_value"] for r in england] == approx([basic, shin], abs=5e-5)
     assert [r["spline"]["nonlinear"]["rejected"] for r in league("SP1")] == [True, bool(skip)]
+
+
+def test_percentages_are_told_to_divide(api):
+    body = {"probabilities": [62, 35], "occurred": [True, False]}
+    assert "by 100" in api.refused("invalid_request", "/calibrate/forecasts", body)

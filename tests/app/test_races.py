@@ -350,3 +350,12 @@ def test_results_that_belong_to_other_races_are_refused(api, body, seed):
     finishes = np.random.default_rng(seed).permutation(body["finishes"]).tolist()
     response = api.send("/calibrate/races", body | {"finishes": finishes})
     assert response.json()["errors"][0]["reason"] in ("unrelated_results", "results_reversed")
+
+
+def test_results_that_only_faintly_follow_the_odds_are_refused(api):
+    random = np.random.default_rng(0)
+    p = random.dirichlet(np.full(10, 2), 3000).clip(0.002)
+    p /= p.sum(axis=1, keepdims=True)
+    order = np.argsort(-0.3 * np.log(p) - random.gumbel(size=p.shape))
+    body = {"odds": (1 / p).tolist(), "finishes": (order.argsort() + 1).tolist()}
+    assert "runner's number" in api.refused("not_estimable", "/calibrate/races", body)

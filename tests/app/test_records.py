@@ -107,6 +107,10 @@ def test_results_as_people_write_them(api):
         (["odds,result,type", "2,W,Back", "2,W,Lay"], "Set side_column"),
         (["odds,result,type", "2,W,B", "2,W,L"], "Set side_column"),
         (["odds,result,type", "2,W,Single", "2,W,Lay bet"], "Set side_column"),
+        (["odds,result,bet type", "2,W,Single", "2,W,Exchange lay"], "Set side_column"),
+        (["odds,result,is_back", "2,W,true", "2,W,false"], "Set side_column"),
+        (["odds,result,lay", "2,W,x", "2,W,"], "Set side_column"),
+        (["odds,result,side", "2,W,BUY", "2,W,SELL"], "neither back nor lay"),
         (["odds,result,lay", "2,W,TRUE", "2,W,FALSE"], "Set side_column"),
         (["odds,result,stake", "5/2,W,€1.000", "1/2,L,€500"], "Set decimal_mark"),
         (["odds,result,stake", "2,W,5", "2,L,"], "a stake is above 0"),
@@ -120,12 +124,22 @@ def test_doubtful_cells_are_refused(api, lines, words):
 
 @pytest.mark.parametrize(
     ("title", "lay", "back"),
-    [("side", "Lay bet", "Back bet"), ("B/L", "L", "B"), ("lay", "y", "n")],
+    [
+        ("side", "Lay single", "Back bet"),
+        ("is_back", "0", "1"),
+        ("B/L", "L", "B"),
+        ("lay", "y", "n"),
+    ],
 )
 def test_lays_as_people_mark_them(api, title, lay, back):
     files = upload(f"odds,stake,result,{title}", f"5,€10,lost,{lay}", f"3,€10,won,{back}")
     options = {} if title == "side" else {"side_column": title}
     assert api.ok("/calibrate/bets/file", files=files, **options)["curve"]["profit"] == [-40, -20]
+
+
+def test_other_uses_of_the_word_lay_are_no_sides(api):
+    files = upload("odds,result,horse,lay,type", "5,W,Lay Low,5.2,L", "3,L,Ash,3.1,G1")
+    assert api.ok("/calibrate/bets/file", files=files)["profit"] == 3
 
 
 def test_prices_that_are_headed_as_lays_need_a_side(api):
