@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from services.arrays import Floats, Ints, Mask, first
+from services.arrays import Floats, Ints, first
 from services.consensus.fair import FairPrices
 from services.consensus.offers import Offers
 from services.consensus.quote_rows import QuoteTable
@@ -67,23 +67,23 @@ def _share_results(found: QuoteTable, by_quote: Ints, fair: FairPrices) -> Ints:
         problem = "gives its outcome another result than a different line does."
         error = InvalidFileError("conflicting_results", problem)
         raise on_line(found.table, int(found.rows[rows[at]]), error)
-    if len(wrong := rows[np.append(_lacks_one_winner(shared[:-1], fair), False)[cell]]):
+    _require_one_winner(found, shared[:-1], fair)
+    return shared
+
+
+def _require_one_winner(found: QuoteTable, results: Ints, fair: FairPrices) -> None:
+    """Refuse more markets without one than dead heats would explain. `results` are by cell."""
+    market, cell, settled = fair.outcomes.market, fair.outcomes.cell, results != NO_RESULT
+    won, lost = (np.bincount(market, settled * of[results] > 0) for of in (SHARE_WON, SHARE_LOST))
+    wrong = (won > 1) | ((lost == np.bincount(market)) & (lost > 0))
+    if wrong.sum() > _MOST_DEAD_HEATS * np.count_nonzero(won + lost):
+        row = fair.books.rows[wrong[market[cell]] & (cell >= 0)].min()
         problem = (
             "is in a market in which several outcomes won, or all lost, as in over a fifth of the "
             "settled markets. A row's result must say how backing its own outcome ended."
         )
         error = InvalidFileError("no_single_winner", problem)
-        raise on_line(found.table, int(found.rows[wrong.min()]), error)
-    return shared
-
-
-def _lacks_one_winner(results: Ints, fair: FairPrices) -> Mask:
-    """The cells of such markets, if there are more than dead heats would explain."""
-    market, settled = fair.outcomes.market, results != NO_RESULT
-    won, lost = (np.bincount(market, settled * of[results] > 0) for of in (SHARE_WON, SHARE_LOST))
-    wrong = (won > 1) | ((lost == np.bincount(market)) & (lost > 0))
-    many = wrong.sum() > _MOST_DEAD_HEATS * np.count_nonzero(won + lost)
-    return np.asarray(wrong[market] & many)
+        raise on_line(found.table, int(found.rows[row]), error)
 
 
 def _closing_probabilities(fair: FairPrices, at_close: FairPrices) -> Floats:

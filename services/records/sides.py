@@ -14,6 +14,7 @@ from services.tables.text import as_key, as_label, convert, distinct
 
 _BACK, _LAY = re.compile(r"\bback(?:ed)?\b"), re.compile(r"\b(?:lay|laid|layed)\b")
 _LETTERS = {"b": False, "l": True}
+_MARKS = {**dict.fromkeys(MISSING, 0.0), **YES_OR_NO, "x": 1.0}
 _LAY_ALONE = r"(?i)^\s*(?:lay|laid|layed)(?: bet)?\s*$"
 # Headings, as keys: a flag for one side, and a column that may say what kind of bet it is.
 _FLAG = re.compile(r"(?:is ?)?(lay|laid|back)(?: bet)?\??")
@@ -47,10 +48,8 @@ def read_lays(table: Table, column: str, stated: bool, amounts: list[str], settl
 
 def _is_lay(key: str, label: str) -> bool | None:
     """None if the label, under that heading, does not say."""
-    if flag := _FLAG.fullmatch(key):
-        marks = {**dict.fromkeys(MISSING, 0.0), **YES_OR_NO, "x": 1.0}
-        if label in marks:
-            return bool(marks[label]) != (flag[1] == "back")
+    if label in _MARKS and (flag := _FLAG.fullmatch(key)):
+        return bool(_MARKS[label]) != (flag[1] == "back")
     if label in MISSING:
         return False
     back, lay = bool(_BACK.search(label)), bool(_LAY.search(label))

@@ -103,8 +103,9 @@ def read_stacked_selections(files: Files, columns: Columns, named: SourceColumns
     winners = _find_winners(markets, columns, is_priced(prices), selection_of, order, ledger)
     forecasters = []
     for name, gives_odds, quoted in _split_sources(table, columns, named, selection_of, 1, ledger):
-        own = take_or_blank(prices, quoted[order])
-        refuse_totals(replace(markets, rows=quoted[order]), used[0], own)
+        own_rows = quoted[order]
+        own = take_or_blank(prices, own_rows)
+        refuse_totals(replace(markets, rows=own_rows), used[0], own)
         forecasters.append(
             Forecaster(name, own, markets.lengths, gives_odds, blanks=Blanks.NON_RUNNERS)
         )

@@ -57,9 +57,7 @@ class Found(NamedTuple):
 def find_events(markets: MarketRows, winners: Floats, ledger: Ledger) -> Found:
     table, rows = markets.table, markets.first_rows
     date, ids = table.find(_DATE)[:1], table.find(_ID)[:1]
-    pairs = ((kind, table.find(kind[0])[:1] + table.find(kind[1])[:1]) for kind in _SIDES)
-    usable = ((kind, p) for kind, p in pairs if date and len(p) == 2 and _are_names(table, p))
-    kind, sides = next(usable, (None, []))
+    sides, either_way = _find_sides(table) if date else ([], False)
     names = sides or ids or (date and table.find(_NAME)[:1])
     if not names and not markets.keys:
         ledger.remarks.append(
@@ -81,9 +79,18 @@ def find_events(markets: MarketRows, winners: Floats, ledger: Ledger) -> Found:
     _refuse_repeats(markets, [*names, *date], alike, counted)
     if date and not sides:
         _refuse_repeats(markets, names, name_events(known), counted)
-    if kind in _EITHER_WAY and markets.rows is None:
+    if either_way and markets.rows is None:
         return _join_mirrored(table, sides, days, events)._replace(dates=dates)
     return Found(events, dates)
+
+
+def _find_sides(table: Table) -> tuple[list[str], bool]:
+    """The columns that name the two sides, and whether a game may be listed from either."""
+    for one, other in _SIDES:
+        columns = table.find(one)[:1] + table.find(other)[:1]
+        if len(columns) == 2 and _are_names(table, columns):
+            return columns, (one, other) in _EITHER_WAY
+    return [], False
 
 
 def _refuse_repeats(markets: MarketRows, columns: list[str], alike: Ints, winners: Floats) -> None:

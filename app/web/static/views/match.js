@@ -34,7 +34,8 @@ export function matchView(section) {
   ];
 
   async function render(run) {
-    const quotes = boxes.map((box) => readQuote(box, runnersIn(result))).filter((quote) => quote.rows.length);
+    const teams = runnersIn(result);
+    const quotes = boxes.map((box) => readQuote(box, teams)).filter((quote) => quote.rows.length);
     if (!quotes.length) return empty("Type or paste the match's main prices.");
     if (!result.value.trim() && quotes.length < 2) {
       throw new Mistake("Give the result's prices, or both a total and a handicap.", result);
